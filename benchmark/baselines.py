@@ -12,8 +12,8 @@ from upheld.inference.loading import load_scorer
 from upheld.inference.pairs import Pair
 from upheld.settings import Settings
 from upheld.verification.checks import Check, read_case
+from upheld.verification.english.words import terms
 from upheld.verification.sentences import sentences
-from upheld.verification.words import terms
 
 Baseline = Callable[[Row], float]
 

@@ -15,8 +15,8 @@ from upheld import Case
 from upheld.inference.loading import load_scorer
 from upheld.settings import Settings
 from upheld.verification.checks import Check, read_case
+from upheld.verification.english.words import related, terms
 from upheld.verification.looks import Look
-from upheld.verification.words import related, terms
 
 CLASSES = ("contradicted", "supported", "unsupported", "skipped")
 """In the order of the model's outputs."""

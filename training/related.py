@@ -9,7 +9,7 @@ import numpy as np
 from benchmark.labelled import read_rows
 from training.corpus import read_text
 from upheld.inference.embeddings import load_embedder
-from upheld.verification.words import STOPWORDS, stem, words
+from upheld.verification.english.words import STOPWORDS, stem, words
 
 STEMS = 9000
 NEIGHBOURS = 14

@@ -20,7 +20,7 @@ from upheld.services.runtime import Runtime
 from upheld.services.streams import feeding
 from upheld.services.streams.checking import StreamEnding
 from upheld.store.database import UNREACHABLE
-from upheld.verification.claims import Splitter
+from upheld.verification.answer.claims import Splitter
 from upheld_api.messages import IdleError, receive, receive_text, send, send_text
 from upheld_api.waiting import Changes, pause
 

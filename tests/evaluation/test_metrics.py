@@ -8,8 +8,8 @@ from upheld import Case, InputError
 from upheld.evaluation import Example, evaluate
 from upheld.evaluation.judges.lexical import LexicalJudge
 from upheld.evaluation.retrieval import grade_ranking
-from upheld.verification.claims import split_claims
-from upheld.verification.smalltalk import asserts_nothing
+from upheld.verification.answer.claims import split_claims
+from upheld.verification.english.smalltalk import asserts_nothing
 
 FILES = Path(__file__).parents[1] / "datasets/files"
 REPAIRS = "Repairs are finished in 6 to 8 working days"

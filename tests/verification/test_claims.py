@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from upheld.verification.claims import Splitter, split_claims
+from upheld.verification.answer.claims import Splitter, split_claims
 
 FRAGMENTS = [
     *["It costs 3", ".", "5", " ", "  ", "\n", "\n\n", "\r\n", "Dr.", "e.g.", "p.m.", "U.S.", "The", "the", "Yes", "!"],

@@ -1,8 +1,8 @@
 import pytest
 
-from upheld.verification import citations
+from upheld.verification.answer import citations
+from upheld.verification.english.smalltalk import asserts_nothing
 from upheld.verification.language import is_readable
-from upheld.verification.smalltalk import asserts_nothing
 
 
 @pytest.mark.parametrize(

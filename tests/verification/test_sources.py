@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from upheld.verification.sources import read_passages
+from upheld.verification.reading.sources import read_passages
 
 seeded = settings(max_examples=300, derandomize=True, deadline=None)
 

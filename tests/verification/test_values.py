@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from upheld.verification.dates import spell_dates
 from upheld.verification.values import find_values, restate, same
+from upheld.verification.values.dates import spell_dates
 
 
 def agree(a, b):

@@ -7,7 +7,7 @@ from upheld.consistency.samples import Sample
 from upheld.consistency.stances import values_clash
 from upheld.inference.embeddings import Embedder, LocalEmbedder, Vectors, unit_rows
 from upheld.providers import Provider
-from upheld.verification.words import NEGATION, words
+from upheld.verification.english.words import NEGATION, words
 
 
 class Cosine:

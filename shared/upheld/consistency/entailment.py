@@ -7,7 +7,7 @@ from itertools import compress
 from upheld.consistency.samples import Sample
 from upheld.consistency.stances import Stances, values_clash
 from upheld.inference.pairs import Scorer
-from upheld.verification.words import terms
+from upheld.verification.english.words import terms
 
 LIKELY = 0.5
 _SURELY = 0.85

@@ -8,13 +8,13 @@ from functools import cached_property
 import regex
 
 from upheld.domain.case import Source
-from upheld.verification.claims import Piece, Shape, split_claims
-from upheld.verification.dates import spell_dates
+from upheld.verification.answer.claims import Piece, Shape, split_claims
+from upheld.verification.english.smalltalk import REFUSAL, asserts_nothing
+from upheld.verification.english.words import terms
 from upheld.verification.index import SourceIndex
 from upheld.verification.language import is_readable
-from upheld.verification.smalltalk import REFUSAL, asserts_nothing
 from upheld.verification.values import Value, find_values
-from upheld.verification.words import terms
+from upheld.verification.values.dates import spell_dates
 
 _DECLINES = re.compile(
     r"\bI(?:'m| am| really| must| have to)? (?:(?:can't|can ?not|won't|will not|unable to|not able to) "

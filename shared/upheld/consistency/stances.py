@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from upheld.consistency.samples import ASIDE, Sample
 from upheld.inference.pairs import Pair, Score, Scorer
-from upheld.verification.context import Context, Discourse
+from upheld.verification.answer.context import Context, Discourse
+from upheld.verification.english.words import terms, words
 from upheld.verification.evidence import select
 from upheld.verification.language import is_readable
 from upheld.verification.values import find_values, near, same
-from upheld.verification.words import terms, words
 
 _FRAME = "The answer is"
 _FRAGMENT_WORDS = 4

@@ -12,7 +12,7 @@ from upheld.drift.suite import Test
 from upheld.errors import InputError
 from upheld.providers.yaml_files import YamlFile
 from upheld.text_files import replace_text
-from upheld.verification.words import NEGATION, terms
+from upheld.verification.english.words import NEGATION, terms
 
 _LONGEST_PHRASE = 80
 _MOST_PHRASES = 3

@@ -11,7 +11,7 @@ from upheld.consistency.clusters import cluster
 from upheld.consistency.entailment import Entailment
 from upheld.drift.suite import Test
 from upheld.inference.pairs import Scorer
-from upheld.verification.words import words
+from upheld.verification.english.words import words
 
 _FENCED = re.compile(r"```\w*\s*\n(.*)```", re.DOTALL)
 

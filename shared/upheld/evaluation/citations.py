@@ -8,7 +8,7 @@ from upheld.domain.result import Label
 from upheld.evaluation.judges.protocol import Judge, Verdict
 from upheld.evaluation.metrics import Measure
 from upheld.evaluation.overlap import term_set
-from upheld.verification.citations import MARKER, cited, resolve
+from upheld.verification.answer.citations import MARKER, cited, resolve
 from upheld.verification.markup import read_words
 
 _METRICS = ("citation_validity", "citation_completeness", "citation_support")

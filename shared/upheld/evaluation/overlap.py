@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from upheld import text_caches
 from upheld.domain.case import Case
+from upheld.verification.english.words import NEGATION, terms
 from upheld.verification.values import find_values
-from upheld.verification.words import NEGATION, terms
 
 Terms = frozenset[str]
 

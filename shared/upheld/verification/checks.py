@@ -5,14 +5,18 @@ from dataclasses import dataclass, replace
 from upheld.domain.case import Case
 from upheld.domain.result import Claim, Label, Reason, Tier
 from upheld.inference.pairs import Pair
-from upheld.verification import citations
-from upheld.verification.claims import Piece, Shape, Splitter
-from upheld.verification.context import Context, Discourse
+from upheld.verification.answer import citations
+from upheld.verification.answer.claims import Piece, Shape, Splitter
+from upheld.verification.answer.context import Context, Discourse
+from upheld.verification.derivations.derive import derive
+from upheld.verification.english.smalltalk import ASSENT, asserts_nothing
 from upheld.verification.evidence import Selection, select
+from upheld.verification.findings import Finding, Said, Scene
 from upheld.verification.index import SourceIndex
 from upheld.verification.language import is_readable
-from upheld.verification.smalltalk import ASSENT, asserts_nothing
-from upheld.verification.values import Value, find_values
+from upheld.verification.values import Value, find_values, same
+
+_MOST_SAID = 40
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,6 +30,7 @@ class Check:
     citations: tuple[str, ...]
     selections: list[Selection]
     """From all the sources; then, if that leaned on some that the claim does not cite, from the cited alone."""
+    findings: list[Finding]
 
     def pair(self, selection: Selection) -> Pair:
         statement = self.piece.statement
@@ -40,6 +45,7 @@ class Reader:
         self._index = SourceIndex(case.sources)
         self._splitter = Splitter(self._source_ids)
         self._discourse = Discourse(case.question, case.history)
+        self._said: list[Said] = []
 
     def feed(self, text: str) -> list[Claim | Check]:
         return [self._read(piece) for piece in self._splitter.feed(text)]
@@ -65,8 +71,29 @@ class Reader:
             return ruled(piece, Label.UNCHECKED, cited, Reason.UNREADABLE_LANGUAGE)
         if cited and any(entry.source.id not in cited for entry in selections[0].entries):
             selections.append(select(self._index, statement, values, context, within=cited))
+        stated = [value for entry in selections[0].entries for value in entry.values]
+        unstated = [value for value in values if not any(same(value, other) for other in stated)]
+        scene = Scene(
+            statement=statement,
+            values=values,
+            unstated=unstated,
+            context=context,
+            said=tuple(self._said),
+            selection=selections[0],
+            index=self._index,
+        )
+        findings = derive(scene)
+        derived = [value for finding in findings if finding.holds for value in finding.values]
+        self._said += [Said(value, statement, value not in unstated or value in derived) for value in values]
+        del self._said[:-_MOST_SAID]
         return Check(
-            piece=piece, context=context, values=values, index=self._index, citations=cited, selections=selections
+            piece=piece,
+            context=context,
+            values=values,
+            index=self._index,
+            citations=cited,
+            selections=selections,
+            findings=findings,
         )
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import groupby, islice
 
 from upheld.domain.result import Evidence
-from upheld.verification.context import Context
+from upheld.verification.answer.context import Context
+from upheld.verification.english.words import ANAPHOR, related, terms
 from upheld.verification.index import Entry, Query, SourceIndex, search_terms
 from upheld.verification.values import Value, find_values, restate
-from upheld.verification.words import ANAPHOR, related, terms
 
 _MOST_PICKS = 8
 _REPEAT = 0.3

@@ -12,10 +12,10 @@ import numpy as np
 
 from upheld.domain.case import Source
 from upheld.domain.result import Evidence
+from upheld.verification.english.words import ANAPHOR, closed_compounds, terms
 from upheld.verification.passages import Passage
-from upheld.verification.sources import read_passages
+from upheld.verification.reading.sources import read_passages
 from upheld.verification.values import Value, find_values
-from upheld.verification.words import ANAPHOR, closed_compounds, terms
 
 Query = dict[str, float]
 """Terms and their weights."""
@@ -129,7 +129,7 @@ class SourceIndex:
             earlier = self.entries[-1].antecedent
             antecedent = earlier if earlier and number - earlier.number <= 3 else self.entries[-1]
             nearby += f" {antecedent.passage.text[:80]}"
-        values = find_values(passage.text)
+        values = find_values(passage.text) if passage.values is None else list(passage.values)
         found = dict.fromkeys(terms(nearby), _NEARBY)
         found |= dict.fromkeys([*search_terms(passage.text, values), *terms(passage.aliases)], 1.0)
         if passage.structured:  # The key "take_out" should be found by "takeout".

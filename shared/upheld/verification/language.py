@@ -3,7 +3,7 @@
 import pycld2
 import regex
 
-from upheld.verification.words import STOPWORDS, related, stem, words
+from upheld.verification.english.words import STOPWORDS, related, stem, words
 
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--[\p{Latin}\p{Common}]]", regex.V1)
 _NOT_TEXT = regex.compile(r"(?<!\S)[^\s/@_\d]*+[/@_\d]\S*|[^\p{Latin}\p{M}\s]")

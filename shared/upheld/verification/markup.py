@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from upheld.verification import citations
-from upheld.verification.dates import spell_dates
+from upheld.verification.answer import citations
+from upheld.verification.values.dates import spell_dates
 
 BULLET = re.compile(r"(?:> ?){0,4}(?:[-*+•‣◦▪–]|(?:Step |\*\*)?\d{1,3}[.)]|Step \d{1,3}:)[ \t]{1,8}(?:\[[ xX]\] )?")
 HEADING = re.compile(r"#{1,6}[ \t]")

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from upheld.verification.citations import LONGEST_MARKER, MARKER
-from upheld.verification.words import STOPWORDS, vocabulary
+from upheld.verification.answer.citations import LONGEST_MARKER, MARKER
+from upheld.verification.english.words import STOPWORDS, vocabulary
 
 LONGEST = 480
 """Characters. A longer sentence is cut at a space, so that each part fits the model beside its evidence."""

@@ -2,9 +2,9 @@
 
 import math
 
+from upheld.verification.english.words import terms
 from upheld.verification.looks import Look
 from upheld.verification.values import Value, find_values, near, same
-from upheld.verification.words import terms
 
 Signals = dict[str, float]
 

@@ -8,10 +8,10 @@ from upheld.evaluation.judges.negation import flips_a_source
 from upheld.evaluation.judges.protocol import Verdict
 from upheld.evaluation.overlap import NOT, has_number, source_terms, term_set
 from upheld.inference.embeddings import Embedder
-from upheld.verification.claims import Shape, split_claims
+from upheld.verification.answer.claims import Shape, split_claims
+from upheld.verification.english.smalltalk import asserts_nothing
 from upheld.verification.language import is_readable
-from upheld.verification.smalltalk import asserts_nothing
-from upheld.verification.sources import read_passages
+from upheld.verification.reading.sources import read_passages
 
 _SUPPORTED_FROM = 0.5
 

@@ -11,9 +11,9 @@ from upheld.evaluation.judges.negation import flips_a_source
 from upheld.evaluation.judges.protocol import Verdict
 from upheld.evaluation.judges.specifics import new_specific
 from upheld.evaluation.overlap import NOT, SourceTerms, source_terms, term_set, word_relevance
-from upheld.verification.claims import Shape, split_claims
+from upheld.verification.answer.claims import Shape, split_claims
+from upheld.verification.english.smalltalk import ASSENT, REFUSAL, asserts_nothing
 from upheld.verification.sentences import NOT_SPACE, sentence_end
-from upheld.verification.smalltalk import ASSENT, REFUSAL, asserts_nothing
 
 _SUPPORTED_FROM = 0.5
 """The share of a claim's terms that the sources must have."""

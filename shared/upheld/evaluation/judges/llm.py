@@ -12,7 +12,7 @@ from upheld.evaluation.judges.protocol import JudgeError, Verdict
 from upheld.providers import Chat, Prompt, Provider, as_data, ask_json
 from upheld.providers.choosing import open_chat
 from upheld.providers.structured import ANY_CASE
-from upheld.verification.claims import split_claims
+from upheld.verification.answer.claims import split_claims
 
 T = TypeVar("T")
 

@@ -3,12 +3,12 @@
 import re
 from itertools import pairwise
 
+from upheld.verification.english.words import words
 from upheld.verification.markup import BULLET, HEADING, plain
 from upheld.verification.passages import Passage
-from upheld.verification.records import read_record
+from upheld.verification.reading.records import read_record
+from upheld.verification.reading.tables import read_table
 from upheld.verification.sentences import sentences
-from upheld.verification.tables import read_table
-from upheld.verification.words import words
 
 _BLOCK = re.compile(r"[^\s\ufeff](?:(?!<table\b|\{\s*[\"'][^\"'\n]{1,80}[\"']\s*:)[^\r\n])*+", re.I)
 _RECORD = re.compile(r"\{\s*[\"']|\[\s*[{\"']")

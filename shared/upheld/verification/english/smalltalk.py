@@ -2,7 +2,7 @@
 
 import re
 
-from upheld.verification.words import STOPWORDS, vocabulary, words
+from upheld.verification.english.words import STOPWORDS, vocabulary, words
 
 _COURTESY = vocabulary(
     """anything apologies apologise apologize appreciate ask asking assist based bye chatting clarify contacting else

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from upheld.verification.dates import MONTHS
-from upheld.verification.units import MONEY, UNITS, Unit
+from upheld.verification.values.dates import MONTHS
+from upheld.verification.values.units import MONEY, UNITS, Unit
 
 
 @dataclass(frozen=True, slots=True)

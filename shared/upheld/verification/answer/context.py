@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from upheld.domain.case import Message
-from upheld.verification.claims import Piece, Shape
-from upheld.verification.words import ANAPHOR
+from upheld.verification.answer.claims import Piece, Shape
+from upheld.verification.english.words import ANAPHOR
 
 _QUESTION_WORDS = 36
 _EARLIER_WORDS = 22

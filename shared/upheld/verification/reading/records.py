@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from upheld.verification.dates import name_days
 from upheld.verification.markup import plain
 from upheld.verification.passages import Passage
 from upheld.verification.sentences import sentences
+from upheld.verification.values.dates import name_days
 
 _STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'"""
 _TOKEN = re.compile(

@@ -55,7 +55,7 @@ def related(term: str) -> list[str]:
 
 @cache
 def _related() -> dict[str, str]:
-    lines = files(__package__).joinpath("weights/related.txt").read_text(encoding="utf-8").splitlines()
+    lines = files("upheld.verification").joinpath("weights/related.txt").read_text(encoding="utf-8").splitlines()
     return dict(line.split(" ", 1) for line in lines)
 
 

@@ -1,0 +1,1 @@
+"""Cuts an answer into claims."""
