@@ -16,19 +16,26 @@ class Value:
     start: int
     end: int
     dimension: str
-    """A unit's dimension, "date", "clock", "literal", or "" for a bare number."""
+    """A unit's dimension, "date", "clock", "literal", "money" in an unknown currency, or "" for a bare number."""
     amount: float | str
     """In the dimension's base unit."""
     figure: float | None = None
     """The number as written, which is all that a bare number can be compared with."""
     loose: bool = False
     """A time with no am or pm, or a value that the text calls approximate."""
+    year: int | None = None
+    """A date's year, if the text gives it. The date's amount is 100 for each month after January, plus the day."""
+    zone: str | None = None
+    """A clock time's zone as written after it: an IANA name, an abbreviation or an offset."""
+    noun: str = ""
+    """What a bare number counts or labels, as in "2 bags" and "shelf 2"."""
 
     @property
     def keys(self) -> tuple[str, ...]:
         """Search terms that equal values share."""
         amount = self.amount if isinstance(self.amount, str) else f"{self.amount:.9g}"
-        return (f"#{self.dimension}{amount}",) + (() if self.figure is None else (f"#{self.figure:.9g}",))
+        dimension = "money" if self.dimension in MONEY else self.dimension
+        return (f"#{dimension}{amount}", *(f"#{n:.9g}" for n in (self.figure, self.year) if n is not None))
 
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
@@ -49,6 +56,7 @@ def _any_of(options: Sequence[str]) -> str:
 
 _MONTH = "(?-i:" + _any_of([*MONTHS, *(month[:3] for month in MONTHS), "Sept"]) + r")\b\.?"
 _DAY = r"(?:[12]\d|3[01]|0?[1-9])"
+_YEAR = r"(?:1[5-9]|2[01])\d\d\b(?![:.,]\d)"
 _NUMERAL, _SCALE, _UNIT = _any_of([*_NUMERALS]), _any_of([*_SCALES]), _any_of([*UNITS])
 _HOUR = rf"(?:1[0-2]|[1-9]|{_any_of(_SMALL[1:13])})\b"
 _SPAN_OF_TIME = r"(?:hour|day|week|fortnight|month|year|decade)\b"
@@ -58,8 +66,8 @@ _VALUE = re.compile(
         | (?:[a-z][\w-]{{1,40}}\.){{1,4}}[a-z]{{2,12}}/[^\s<>"`)\]]{{0,400}} | (?<!-)--[a-z][\w-]{{1,60}}
         | v?\d{{1,4}}(?:\.\d{{1,4}}){{2,4}} | \+?\d{{1,4}}(?:-\d{{3,4}}){{2,4}} | \(\d{{3}}\)\ ?\d{{3}}-\d{{4}}
         | (?!(?:usd|eur|gbp)\d|(?-i:[A-Z]?[a-z]{{3,}}-))[a-z]{{1,12}}[-_]?\d[\w-]{{0,40}}(?:\.\d{{1,4}})?)
-    | (?P<month>{_MONTH})\ (?:the\ )?(?P<day>{_DAY})(?:st|nd|rd|th)?\b(?![:.,]\d)
-    | (?P<day_first>{_DAY})(?:st|nd|rd|th)?\ (?:of\ )?(?P<month_last>{_MONTH})
+    | (?P<month>{_MONTH})\ (?:the\ )?(?P<day>{_DAY})(?:st|nd|rd|th)?\b(?![:.,]\d)(?:,?\ (?P<year>{_YEAR}))?
+    | (?P<day_first>{_DAY})(?:st|nd|rd|th)?\ (?:of\ )?(?P<month_last>{_MONTH})(?:,?\ (?P<year_last>{_YEAR}))?
     | (?P<hour>[01]?\d|2[0-4])(?:(?:[:.](?P<minute>[0-5]\d))?\ ?
                                  (?P<half>[ap](?:\.m\b\.?|m\b)|in\ the\ (?:morning|afternoon|evening))
                                | :(?P<minute_only>[0-5]?\d)(?::[0-5]\d)?(?!\d))
@@ -117,9 +125,15 @@ def find_values(text: str) -> list[Value]:
 
 
 def same(a: Value, b: Value) -> bool:
-    """Whether two values are equal, allowing for rounding only where a unit was converted."""
+    """Whether the stated `b` bears out the claimed `a`, allowing for rounding only where a unit was converted."""
     if isinstance(a.amount, str) or isinstance(b.amount, str):
         return a.amount == b.amount
+    if b.dimension == "date" and not a.dimension:
+        return a.amount == b.year
+    if a.dimension == b.dimension == "date":
+        return a.amount == b.amount and (a.year == b.year or None in (a.year, b.year))
+    if "money" in (a.dimension, b.dimension) and {a.dimension, b.dimension} <= MONEY:
+        return math.isclose(a.amount, b.amount)
     if a.dimension != b.dimension:
         bare = "" in (a.dimension, b.dimension) or {a.dimension, b.dimension} == {"sterling", "mass"}
         return bare and a.figure is not None and (a.figure == b.figure or math.isclose(a.amount, b.amount))
@@ -144,7 +158,7 @@ def restate(text: str, values: Sequence[Value], claim: str, claimed: Sequence[Va
     for value in reversed(values):
         written = text[value.start : value.end]
         twin = next((other for other in claimed if other.dimension == value.dimension and same(other, value)), None)
-        if twin and not (value.dimension == "clock" and twin.loose):
+        if twin and twin.year == value.year and not (value.dimension == "clock" and twin.loose):
             theirs = claim[twin.start : twin.end]
             # Words such as "business" qualify a value, and the low end of a range has no unit of its own.
             if value.dimension in ("", "date", "clock") or (_is_plain_measure(written) and _is_plain_measure(theirs)):
@@ -178,7 +192,8 @@ def _read(match: re.Match[str], twenty_four_hours: bool) -> Iterator[Value]:
         yield Value(start, start + len(literal), "literal", re.sub(r"^\((\d+)\) ?", r"\1-", key))
     elif month := match["month"] or match["month_last"]:
         number = [m[:3] for m in MONTHS].index(month[:3])
-        yield Value(start, end, "date", number * 100 + int(match["day"] or match["day_first"]))
+        year = int(match["year"] or match["year_last"] or 0) or None
+        yield Value(start, end, "date", number * 100 + int(match["day"] or match["day_first"]), year=year)
     elif match["hour"]:
         hour = int(match["hour"])
         if half := match["half"]:

@@ -89,4 +89,4 @@ UNITS: dict[str, Unit] = {
     "per cent": Unit("share", 0.01),
     "pounds sterling": Unit("sterling", 1),
 }
-MONEY = frozenset({"dollars", "euros", "sterling", "yen", "rupees"})
+MONEY = frozenset({"money", "dollars", "euros", "sterling", "yen", "rupees"})
