@@ -1,6 +1,5 @@
 """Reads our own model-written corpus, and draws faithful and faulty answers from it. README.md has the format."""
 
-import gzip
 import random
 import re
 import zlib
@@ -29,16 +28,12 @@ class Group:
         return zlib.crc32(self.name.encode()) % 16 == 0
 
 
-def read_text(path: Path) -> str:
-    return gzip.decompress(path.read_bytes()).decode()
-
-
 def read_groups(folder: Path, stored: Mapping[str, str]) -> Iterator[Group]:
     """`stored` has the text of the public sources that the corpus names by id."""
-    for path in sorted(folder.glob("*.txt.gz")):
+    for path in sorted(folder.glob("*.txt")):
         groups: list[Group] = []
         question = None
-        for kind, text in _ENTRY.findall(read_text(path)):
+        for kind, text in _ENTRY.findall(path.read_text()):
             if kind == "#":
                 groups.append(Group(f"{path.name.split('.')[0]}/{text.strip()}"))
             elif kind == "Q:":

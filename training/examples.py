@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from benchmark.labelled import Row, overlaps, read_rows
-from training import corpus, siblings
+from training import corpus, edits, siblings
 from training.overviews import overview
 from upheld import Case
 from upheld.inference.loading import load_scorer
@@ -17,6 +17,7 @@ from upheld.settings import Settings
 from upheld.verification.checks import Check, read_case
 from upheld.verification.english.words import related, terms
 from upheld.verification.looks import Look
+from upheld.verification.sentences import sentences
 
 CLASSES = ("contradicted", "supported", "unsupported", "skipped")
 """In the order of the model's outputs."""
@@ -47,9 +48,11 @@ def labelled(row: Row) -> Iterator[Row]:
         yield texts | {"classes": classes, "faults": faults, "spans": len(spans), "check": check}
 
 
-def _label(span: Row) -> str:
-    """RAGTruth names its spans Conflict or Baseless Info."""
-    return span.get("label") or ("contradicted" if "Conflict" in span["type"] else "unsupported")
+def _label(span: Row) -> str | None:
+    """RAGTruth names its spans Conflict or Baseless Info. None where either label would be right."""
+    if "type" in span:
+        return "contradicted" if "Conflict" in span["type"] else "unsupported"
+    return span.get("label")
 
 
 def from_corpus(groups: list[corpus.Group], rng: random.Random) -> Iterator[Row]:
@@ -89,6 +92,19 @@ def from_transplants(groups: list[corpus.Group], records: list[Row], rng: random
             claim = pair["hypothesis"]
             if _REPORTED.search(claim) and claim[1:].islower() and len(set(terms(claim)) - known) >= 3:
                 yield pair | {"classes": ["contradicted", "unsupported"], "faults": None}
+
+
+def from_edits(groups: list[corpus.Group], articles: list[Row], rng: random.Random) -> Iterator[Row]:
+    """Twins of articles' own sentences, and of the sentences of our summaries."""
+    texts = [article["sources"][0]["text"] for article in articles]
+    faithful = [(sentence, text) for text in texts for sentence in edits.extracts(text, rng)]
+    for group in (group for group in groups if group.name.startswith("summaries/")):
+        for question, template in group.answers:
+            summary = corpus.draw(group, question, template, 0, rng)["answer"].splitlines()[-1]
+            faithful += [(summary[a:b], group.sources[0]) for a, b in sentences(summary, 0, len(summary))]
+    for sentence, article in rng.sample(faithful, len(faithful)):
+        for row in edits.twins(sentence, article, rng):
+            yield from labelled(row)
 
 
 def from_records(records: list[Row], rng: random.Random) -> Iterator[Row]:
@@ -151,10 +167,12 @@ def main() -> None:
     rng, train = random.Random(arguments.seed), arguments.data / "train"
     groups = [group for group in corpus_groups(arguments.data) if not group.held_out]
     chosen = [group for group in groups if not arguments.corpus or group.name.split("/")[0] in arguments.corpus]
-    records = [row for row in read_rows(train / "ragtruth_sources.jsonl.gz") if row["kind"] == "Data2txt"]
+    stored = read_rows(train / "ragtruth_sources.jsonl.gz")
+    records, articles = ([row for row in stored if row["kind"] == kind] for kind in ("Data2txt", "Summary"))
     sets: dict[str, Iterable[Row]] = {
         "corpus": from_corpus(rng.sample(chosen, len(chosen)), rng),
         "transplants": from_transplants(groups, records, rng),
+        "edits": from_edits(groups, articles, rng),
         "siblings": from_siblings(rng),
         "records": from_records(rng.sample(records, len(records)), rng),
         "ragtruth": from_public(train / "ragtruth.jsonl.gz", rng, keep_faithful=0.45),

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from benchmark.labelled import read_rows
-from training.corpus import read_text
 from upheld.inference.embeddings import load_embedder
 from upheld.verification.english.words import STOPWORDS, stem, words
 
@@ -19,7 +18,7 @@ LEAST_COSINE = 0.55
 def common_words(data: Path, corpus: Path) -> dict[str, str]:
     """The commonest stems, each with its commonest spelling. Names are left out: one is no evidence for another."""
     texts = [s["text"] for row in read_rows(data / "train/ragtruth_sources.jsonl.gz") for s in row["sources"]]
-    texts += [group for path in corpus.glob("*.txt.gz") for group in read_text(path).split("\n# ")]
+    texts += [group for path in corpus.glob("*.txt") for group in path.read_text().split("\n# ")]
     counts = Counter(word for text in texts for word in set(words(" ".join(filter(str.islower, text.split())))))
     spellings: dict[str, str] = {}
     for word, _ in counts.most_common():
