@@ -49,6 +49,10 @@ class Reason(StrEnum):
     CONTRADICTS_SOURCE = "contradicts_source"
     VALUE_NOT_IN_SOURCES = "value_not_in_sources"
     NOT_IN_SOURCES = "not_in_sources"
+    ACTION_FAILED = "action_failed"
+    """It says that something was done, and the call that would have done it failed."""
+    ACTION_NOT_SHOWN = "action_not_shown"
+    """It says that something was done, and no tool result shows it."""
     WRONG_CITATION = "wrong_citation"
     NO_SOURCES = "no_sources"
     UNREADABLE_LANGUAGE = "unreadable_language"
@@ -58,9 +62,10 @@ class Reason(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Evidence:
-    """A passage of a source that decided a verdict."""
+    """A passage of a source or a message that decided a verdict."""
 
     source_id: str
+    """A source's id, or `messages.N` for a message, counting from 0."""
     start: int
     """Offset in code points into the source as submitted, before any clean-up."""
     end: int
@@ -107,6 +112,8 @@ class Claim:
     faults: tuple[Fault, ...] = ()
     citations: tuple[str, ...] = ()
     """Ids of the sources that the claim's citation markers name."""
+    derivation: str | None = None
+    """The working behind a value that follows from the evidence, such as `42.50 + 7.25 = 49.75`."""
     opinion: Opinion | None = None
     """None unless there is a judge and the claim was doubtful."""
 

@@ -19,6 +19,8 @@ _EXPLANATIONS = {
     Reason.CONTRADICTS_SOURCE: "a source says otherwise",
     Reason.VALUE_NOT_IN_SOURCES: "a value is in no source",
     Reason.NOT_IN_SOURCES: "no source says this",
+    Reason.ACTION_FAILED: "the call that would have done this failed",
+    Reason.ACTION_NOT_SHOWN: "no tool result shows that this was done",
     Reason.WRONG_CITATION: "the citation does not lead to a source that says this",
     Reason.NO_SOURCES: "there is no source to check against",
     Reason.UNREADABLE_LANGUAGE: "the model does not read this language",
@@ -62,7 +64,7 @@ def opinion(claim: Claim) -> str:
 
 def quotes(case: Case, claim: Claim) -> list[Quote]:
     """The claim's evidence, the most telling first. A very long passage ends in an ellipsis."""
-    texts = {source.id: source.text for source in case.sources}
+    texts = case.texts()
     passages = ((e.source_id, texts[e.source_id][e.start : e.end]) for e in claim.evidence if e.source_id in texts)
     return [Quote(name, clipped(text, _MAX_QUOTE)) for name, text in passages]
 

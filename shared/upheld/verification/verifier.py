@@ -5,7 +5,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from upheld.domain.case import Case, History, Sources
+from upheld.domain.case import Case, Sources
+from upheld.domain.message import Messages
 from upheld.domain.policy import Policy, is_doubtful
 from upheld.domain.result import Claim, Result
 from upheld.guard.guard import Guard
@@ -48,15 +49,28 @@ class Verifier:
         """Names the model, its precision and the scoring version. Equal ones give equal local verdicts."""
         return f"{self.scorer.fingerprint}.v{SCORING_VERSION}"
 
-    def verify(self, answer: str, sources: Sources, question: str | None = None, history: History = ()) -> Result:
-        """Check each claim of an answer. The question and the history explain it, and are not evidence."""
-        case = Case.parse({"answer": answer, "sources": sources, "question": question, "history": history})
-        return next(self.verify_many([case]))
+    def verify(
+        self,
+        answer: str | None = None,
+        sources: Sources = (),
+        question: str | None = None,
+        history: Messages = (),
+        *,
+        messages: Messages = (),
+    ) -> Result:
+        """Check each claim of an answer against its sources and its conversation.
 
-    def stream(self, sources: Sources, question: str | None = None, history: History = ()) -> Guard:
-        """A guard for one answer that is yet to come. The sources are indexed now."""
-        case = Case.parse({"answer": "", "sources": sources, "question": question, "history": history})
-        return Guard(_Streamed(self, case), self.policy)
+        With no `answer`, the last of the `messages` is the answer. `history` with `question` is another spelling.
+        """
+        conversation = {"question": question, "history": history, "messages": messages}
+        return next(self.verify_many([Case.parse({"answer": answer, "sources": sources, **conversation})]))
+
+    def stream(
+        self, sources: Sources = (), question: str | None = None, history: Messages = (), *, messages: Messages = ()
+    ) -> Guard:
+        """A guard for one answer that is yet to come, and that follows the `messages`. The evidence is indexed now."""
+        conversation = {"question": question, "history": history, "messages": messages}
+        return Guard(_Streamed(self, Case.parse({"answer": "", "sources": sources, **conversation})), self.policy)
 
     def verify_many(self, cases: Iterable[Case]) -> Iterator[Result]:
         """Results in order, lazily, with the claims of neighbouring cases batched together."""
@@ -65,7 +79,7 @@ class Verifier:
         for case in cases:
             waiting.append((case, read_case(case)))
             # A case holds its index until it is settled, so large sources count towards the batch too.
-            size += 1 + len(waiting[-1][1]) + sum(len(source.text) for source in case.sources) // 4000
+            size += 1 + len(waiting[-1][1]) + sum(map(len, case.texts().values())) // 4000
             if size >= _CLAIMS_AT_ONCE:
                 yield from self._results(waiting)
                 waiting, size = [], 0
