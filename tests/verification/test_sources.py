@@ -23,22 +23,22 @@ def read(source):
     ],
 )
 def test_each_row_of_a_table_has_its_headers(table):
-    assert read(table) == [("", "Room: Single; Price: £70."), ("", "Room: Double; Price: £105.")]
+    assert read(table) == [("", "Room: Single"), ("", "Price: £70"), ("", "Room: Double"), ("", "Price: £105")]
 
 
 def test_null_is_unknown_and_false_is_a_denial():
-    assert read('{"freeParking": null, "has_pool": false}') == [("", "free parking: unknown."), ("", "has pool: no.")]
+    assert read('{"freeParking": null, "has_pool": false}') == [("", "free parking: unknown"), ("", "has pool: no")]
 
 
 def test_a_sentence_inside_json_has_offsets_into_the_escaped_text():
-    source = json.dumps({"note": 'The café said "sorry" for the very long wait on Monday.\nRefunds take 5 days.'})
+    source = json.dumps({"note": 'The café said "sorry" for the very, very long wait on Monday.\nRefunds take 5 days.'})
     last = read_passages(source)[-1]
     assert source[last.start : last.end] == last.text == "Refunds take 5 days."
 
 
 def test_a_record_is_found_inside_prose_and_inside_a_string():
     source = "Tool result: " + json.dumps({"id": 7, "tags": [], "body": json.dumps({"paid": False, "due": None})})
-    assert ("body", "paid: no.") in read(source)
+    assert ("Tool result:", "paid: no") in read(source)
 
 
 def test_a_passage_knows_its_title_and_its_lead_in():

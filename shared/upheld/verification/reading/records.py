@@ -1,126 +1,160 @@
-"""Reads a JSON source as passages. False is a denial, and null is unknown."""
+"""Reads a parsed structure as records, with a passage for each field."""
 
-import json
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby
 
+from upheld.verification.english import keys as english
 from upheld.verification.markup import plain
-from upheld.verification.passages import Passage
-from upheld.verification.sentences import sentences
+from upheld.verification.passages import Passage, Record
+from upheld.verification.reading.families import is_keyed_family, with_key_as_field, with_named_columns
+from upheld.verification.reading.fields import Reading, Setting, read_value
+from upheld.verification.reading.keys import Key, read_key
+from upheld.verification.reading.names import naming_keys
+from upheld.verification.reading.tree import Kind, Node
+from upheld.verification.values import Value, find_values
 from upheld.verification.values.dates import name_days
 
-_STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'"""
-_TOKEN = re.compile(
-    rf"""[\s,]*+(?:u?(?P<key>{_STRING})\s*+:\s*+)?
-    (?:(?P<open>[\[{{])|(?P<close>[\]}}])|u?(?P<string>{_STRING})|(?P<number>-?\d[\d.eE+-]*+)
-      |(?P<constant>true|false|null|True|False|None|NaN))""",
-    re.X | re.S,
-)
-_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\.", re.S)
-_CONSTANTS = {"true": "yes", "false": "no", "null": "unknown", "none": "unknown", "nan": "unknown"}
-_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])|_")
-_SNAKE_CASE = re.compile(r"[a-z]+(?:_[a-z]+)+")
-_DEEPEST = 100
-_SHORT = 60
-"""A value up to this long is read whole, beside its neighbours."""
+_LIST_PART = 240
+"""Characters. A longer list of values is split."""
+_LONGEST_NAME = 120
 
 
-@dataclass(slots=True)
-class _Node:
-    key: str
-    start: int
-    end: int
-    value: str | None = None
-    """None for an object or a list."""
-    value_start: int = 0
-    is_flag: bool = False
-    children: list["_Node"] = field(default_factory=list)
+@dataclass(frozen=True, slots=True)
+class _Place:
+    """Where a field stands."""
 
-    @property
-    def is_short(self) -> bool:
-        return self.value is not None and len(self.value) <= _SHORT
+    heading: str
+    record: Record | None
+    setting: Setting
 
 
-def read_record(text: str, start: int) -> tuple[list[Passage], int] | None:
-    """The passages of the JSON value (or Python literal) at `start`, and where it ends. None if it is not one."""
-    stack = [_Node("", start, start)]
-    position = start
-    while (token := _TOKEN.match(text, position)) and len(stack) <= _DEEPEST:
-        position, kind = token.end(), token.lastgroup or ""
-        if kind == "close":
-            stack.pop().end = position
-            if len(stack) == 1:
-                root = stack[0].children[0]
-                return list(_passages(text, root, ())), position
-            continue
-        node = _Node(
-            _unescape((token["key"] or "")[1:-1]).strip(), token.start("key" if token["key"] else kind), position
-        )
-        stack[-1].children.append(node)
-        if kind == "open":
-            stack.append(node)
-        elif kind == "string":
-            node.value, node.value_start = _unescape(token[kind][1:-1]), token.start(kind) + 1
-        else:
-            node.value, node.is_flag = _CONSTANTS.get(token[kind].casefold(), token[kind]), kind == "constant"
-    return None
+def read_records(root: Node, heading: str) -> list[Passage]:
+    """The passages of an object, a list or a table, in order."""
+    return list(_read(root, read_key(root.key), _Place(heading, None, Setting())))
 
 
-def _passages(text: str, node: _Node, path: tuple[str, ...], is_item: bool = False) -> Iterator[Passage]:
-    heading = ", ".join(path[-2:])
-    children = node.children
-    if node.value and node.value[0] in "{[" and (nested := _nested(text, node)):
-        yield from nested
-    elif node.value is not None and not node.is_short:
-        heading = ", ".join(filter(None, [*path[-1:], _label(node.key)]))
-        spaced = re.sub(r"\\[nr]", " \n", text[node.value_start : node.end - 1].replace("\\\\", "\\/"))
-        for start, end in sentences(spaced, 0, len(spaced)):
-            start, end = node.value_start + start, node.value_start + end
-            yield Passage(start, end, plain(_unescape(text[start:end])), heading, True, node.key)
-    elif not children:
-        yield Passage(node.start, node.end, _fields([node]), heading, True, node.key)
-    elif len(children) <= 8 and all(c.is_short for c in children) and not all(c.is_flag for c in children):
-        heading = ", ".join([*path, _label(node.key)][-2:]).removesuffix(", ")
-        yield Passage(node.start, node.end, _fields(children), heading, True, " ".join(c.key for c in children))
+def _read(node: Node, key: Key, place: _Place) -> Iterator[Passage]:
+    if node.is_container and not node.children:
+        yield _field([node], key, [Reading(english.NONE)], place)
+    elif node.kind is Kind.LIST:
+        yield from _list(node, key, place)
+    elif is_keyed_family(node):
+        yield from _keyed_family(node, key, place)
+    elif node.kind is Kind.OBJECT:
+        yield from _objects([node], key, place, None, naming_keys([node]))
+    elif node.is_short:
+        yield _field([node], key, [read_value(node, key, place.setting)], place)
     else:
-        inner = (*[step for step in path if ": " in step][-1:], _label(node.key)) if node.key else path
-        # The first field of an object in a list tends to say which one it is, so the others are read under it.
-        name = children[0] if children[0].key and children[0].is_short and not children[0].is_flag else None
-        for child in children:
-            named = name and child is not name and is_item
-            below = (*inner, _fields(children[:1]).rstrip(".")) if named else inner
-            yield from _passages(text, child, below, is_item=not child.key)
+        for part in node.children:
+            if text := plain(part.value):
+                yield Passage(part.start, part.end, text, place.heading, True, record=place.record, key=key.text)
 
 
-def _nested(text: str, node: _Node) -> list[Passage]:
-    """The passages of a record that was stored as a string, as tool results often are."""
-    inner = text[node.value_start : node.end - 1].replace('\\"', '" ').replace("\\n", "  ")
-    passages, end = read_record(inner, 0) or ([], 0)
-    shift, label = node.value_start, _label(node.key)
-    moved = (replace(p, start=p.start + shift, end=p.end + shift, heading=p.heading or label) for p in passages)
-    return [] if inner[end:].strip() else list(moved)
+def _list(node: Node, key: Key, place: _Place) -> Iterator[Passage]:
+    named_by = naming_keys([member for member in node.children if member.kind is Kind.OBJECT])
+    for (kind, is_short), run in groupby(node.children, _sort_of_member):
+        members = list(run)
+        if is_short:
+            yield from _values(members, node, key, place)
+        elif kind is Kind.OBJECT:
+            yield from _objects(members, key, place, node.start, named_by)
+        else:
+            for member in members:
+                # A list in a list is one thing, such as the legs of a journey or a row without headers.
+                record = Record(member.start, member.end, key.text, parent=place.record, family=node.start)
+                yield from _read(member, key, replace(place, record=record) if kind is Kind.LIST else place)
 
 
-def _fields(nodes: list[_Node]) -> str:
-    """ "key: value" for each, with neighbours that share a value written once."""
+def _sort_of_member(member: Node) -> tuple[Kind | None, bool]:
+    return member.kind if member.is_container else None, member.is_short
+
+
+def _keyed_family(node: Node, key: Key, place: _Place) -> Iterator[Passage]:
+    described_by = naming_keys(node.children)
+    members = [with_key_as_field(member) for member in node.children]
+    own_key = members[0][1]
+    named_by = list(dict.fromkeys([own_key, "", *described_by]))
+    yield from _objects([member for member, _ in members], key, place, node.start, named_by)
+
+
+def _objects(
+    members: Sequence[Node], key: Key, place: _Place, family: int | None, named_by: Sequence[str]
+) -> Iterator[Passage]:
+    fractional = frozenset(field.key for member in members for field in member.children if "." in field.value)
+    for member in members:
+        setting = place.setting.inside(key, member.children, fractional)
+        name = _name(member, named_by, setting)
+        inside = _Place(place.heading, Record(member.start, member.end, key.text, name, place.record, family), setting)
+        for _, run in groupby(with_named_columns(member.children), _shared_hours):
+            first, *others = run
+            if others:
+                yield _days([first, *others], inside)
+            else:
+                yield from _read(first, read_key(first.key, first.is_cell), inside)
+
+
+def _name(member: Node, named_by: Sequence[str], setting: Setting) -> str:
+    fields = {field.key: field for field in reversed(member.children) if field.is_short and field.key in named_by}
     parts = []
-    for value, group in groupby(nodes, key=lambda node: "none" if node.value is None else node.value):
-        keys = name_days(", ".join(filter(None, (_label(node.key) for node in group))))
-        readable = value.replace("_", " ") if _SNAKE_CASE.fullmatch(value) else plain(value) or "unknown"
-        parts.append(f"{keys}: {readable}" if keys else readable)
-    return "; ".join(parts).removesuffix(".") + "."
+    for field in [fields[written] for written in named_by if written in fields][:2]:
+        key = read_key(field.key, field.is_cell)
+        reading = read_value(field, key, setting)
+        parts.append(_prefix(key, reading) + reading.text)
+    name = ", ".join(parts)
+    return name if len(name) <= _LONGEST_NAME else parts[0][:_LONGEST_NAME]
 
 
-def _label(key: str) -> str:
-    return _HUMP.sub(" ", key[: 2 * _SHORT]).lower()
+def _shared_hours(field: Node) -> str | int:
+    """Equal for days of the week that have the same value, and for no other fields."""
+    return field.value if field.is_short and field.key[:10].casefold() in english.WEEKDAYS else id(field)
 
 
-def _unescape(raw: str) -> str:
-    def character(escape: re.Match[str]) -> str:
-        if escape[0][1] not in "ubfnrt" or escape[0] == "\\u":
-            return escape[0][1]
-        return str(json.loads(f'"{escape[0]}"')).encode(errors="replace").decode()
+def _days(days: Sequence[Node], place: _Place) -> Passage:
+    names = dict.fromkeys(read_key(day.key, day.is_cell).text for day in days)
+    key = replace(read_key(days[0].key), text=name_days(", ".join(names)))
+    key = replace(key, without_unit=key.text)
+    return _field(days, key, [read_value(days[0], key, place.setting)], place)
 
-    return _ESCAPE.sub(character, raw)
+
+def _values(members: Sequence[Node], whole: Node, key: Key, place: _Place) -> Iterator[Passage]:
+    """A list of short values as one field, or as several if it is long."""
+    readings = [read_value(member, key, place.setting) for member in members]
+    first = length = 0
+    for number, reading in enumerate(readings, 1):
+        length += len(reading.text) + 2
+        if length >= _LIST_PART or number == len(readings):
+            is_whole = number - first == len(whole.children)
+            yield _field([whole] if is_whole else members[first:number], key, readings[first:number], place)
+            first, length = number, 0
+
+
+def _field(nodes: Sequence[Node], key: Key, readings: Sequence[Reading], place: _Place) -> Passage:
+    prefix = _prefix(key, readings[0])
+    is_typed = any(reading.values is not None for reading in readings)
+    return Passage(
+        start=nodes[0].start,
+        end=nodes[-1].end,
+        text=prefix + ", ".join(reading.text for reading in readings),
+        heading=place.heading,
+        structured=True,
+        aliases=key.aliases,
+        record=place.record,
+        key=prefix.removesuffix(": "),
+        values=tuple(_placed_values(prefix, readings)) if is_typed else None,
+    )
+
+
+def _prefix(key: Key, reading: Reading) -> str:
+    text = key.without_unit if reading.shows_unit else key.text
+    return f"{text}: " if text else ""
+
+
+def _placed_values(prefix: str, readings: Sequence[Reading]) -> Iterator[Value]:
+    if any(map(str.isdigit, prefix)):
+        yield from find_values(prefix)
+    offset = len(prefix)
+    for reading in readings:
+        for value in find_values(reading.text) if reading.values is None else reading.values:
+            yield replace(value, start=value.start + offset, end=value.end + offset)
+        offset += len(reading.text) + len(", ")

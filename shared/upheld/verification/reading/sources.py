@@ -6,12 +6,13 @@ from itertools import pairwise
 from upheld.verification.english.words import words
 from upheld.verification.markup import BULLET, HEADING, plain
 from upheld.verification.passages import Passage
-from upheld.verification.reading.records import read_record
-from upheld.verification.reading.tables import read_table
+from upheld.verification.reading.literals import parse_literal
+from upheld.verification.reading.records import read_records
+from upheld.verification.reading.tables import parse_table
 from upheld.verification.sentences import sentences
 
 _BLOCK = re.compile(r"[^\s\ufeff](?:(?!<table\b|\{\s*[\"'][^\"'\n]{1,80}[\"']\s*:)[^\r\n])*+", re.I)
-_RECORD = re.compile(r"\{\s*[\"']|\[\s*[{\"']")
+_RECORD = re.compile(r"\{\s*[\"']|\[\s*(?:\[\s*)?[{\"']")
 _WRAPPED_LINE = re.compile(r"(?<=[^\n|\t]{48}[a-z,])\r?\n(?=[a-z][^\n|\t:]*(?:\n|\Z))")
 _BLOCK_TAG = re.compile(r"</(?:p|li|div|h[1-6])>|<br ?/?>", re.I)
 _RUN_ON = re.compile(r"(?<=[a-z]{3}[.!?])(?=[A-Z][a-z]* )")
@@ -32,13 +33,13 @@ def read_passages(source: str) -> list[Passage]:
         start, position = block.span()
         structure = None
         if failures < _FAILED_RECORDS and _RECORD.match(text, start):
-            structure = read_record(source, start)
+            structure = parse_literal(source, start)
             failures += structure is None
         elif start == 0 or text[start] == "<" or "\n" in text[max(0, start - 9) : start]:
-            structure = read_table(text, start, lead_in or title)
+            structure = parse_table(text, start)
         if structure:
-            passages += structure[0]
-            position = structure[1]
+            passages += read_records(structure, lead_in or title)
+            position = structure.end
             continue
 
         bullet = BULLET.match(text, start)

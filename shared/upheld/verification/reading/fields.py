@@ -1,0 +1,170 @@
+"""Writes a field's value for a reader, typed by its key and its neighbours. In doubt, a number stays bare."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import NamedTuple
+
+from upheld.verification.english import keys as english
+from upheld.verification.markup import plain
+from upheld.verification.reading.currencies import SIGNS, from_minor_units, write_money
+from upheld.verification.reading.keys import Key, read_key, unit_named
+from upheld.verification.reading.tree import Kind, Node
+from upheld.verification.values import Value, find_values
+from upheld.verification.values.dates import MONTHS
+
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,2}(?:,\d{3}){1,5}|[1-9]\d{0,17})(?:\.\d{1,18})?", re.ASCII)
+_LONG_DIGITS = re.compile(r"\d{9,}|0\d{3,}", re.ASCII)
+_TOKEN = re.compile(r"[\w#][\w.:/-]*")
+_CODE_WORDS = re.compile(r"[a-z]+(?:_[a-z]+)+|[A-Z]+(?:_[A-Z]+)+")
+_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?")
+_EPOCHS = range(631_152_000, 4_102_444_800)
+"""Seconds, from 1990 to 2100."""
+
+
+class Reading(NamedTuple):
+    """A value as a reader would write it."""
+
+    text: str
+    values: tuple[Value, ...] | None = None
+    """Set where the text alone does not show the type."""
+    shows_unit: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """What the fields around a value say about it."""
+
+    currency: str = ""
+    unit: str = ""
+    is_price_list: bool = False
+    has_money: bool = False
+    fractional: frozenset[str] = frozenset()
+    """The keys that have a number with decimals, here or in a record of the same family."""
+
+    def inside(self, key: Key, fields: Sequence[Node], fractional: frozenset[str]) -> "Setting":
+        """The setting within an object. Only the currency reaches it from further out."""
+        currency, unit, has_money = key.currency or self.currency, key.unit, False
+        for field in fields:
+            inner = read_key(field.key, field.is_cell)
+            has_money = has_money or inner.head in english.MONEY
+            if field.kind is Kind.TEXT and english.CURRENCY.intersection(inner.words):
+                currency = _currency_code(field.value) or currency
+            elif field.kind is Kind.TEXT and inner.head in english.UNIT:
+                unit = unit_named(field.value.casefold()) or field.value
+        return Setting(currency, unit, key.head in english.PRICE_LISTS, has_money, fractional)
+
+
+def read_value(node: Node, key: Key, setting: Setting) -> Reading:
+    """A short value, under the key that it or its list has."""
+    written = node.value.strip()
+    if node.kind is Kind.FLAG:
+        return Reading(written)
+    if _NUMBER.fullmatch(written) and not key.is_identifier:
+        number = Decimal(written.replace(",", ""))
+        if typed := _epoch(number, key) or _measure(written, key, setting) or _money(number, node, key, setting):
+            return typed
+    if _is_literal(written, node, key):
+        return _literal(written)
+    if moment := _timestamp(written):
+        return moment
+    if _is_code(written, key):
+        return Reading(written.replace("_", " ").lower())
+    return Reading(plain(written) or english.UNKNOWN)
+
+
+def _currency_code(written: str) -> str:
+    is_code = len(written) == 3 and written.isascii() and written.isalpha()
+    return written.upper() if is_code else read_key(written).currency
+
+
+def _measure(written: str, key: Key, setting: Setting) -> Reading | None:
+    unit = key.unit or (unit_named(setting.unit.casefold()) if key.head in english.QUANTITY else "")
+    if not unit or key.currency or key.is_minor:
+        return None
+    # A `discount_pct` of 0.15 is as likely to be 15% as 0.15%.
+    if unit == "%" and written.lstrip("-").startswith("0.") and "%" not in key.words:
+        return None
+    return Reading(written + unit if unit[0] in "%°" else f"{written} {unit}", shows_unit=True)
+
+
+def _money(number: Decimal, node: Node, key: Key, setting: Setting) -> Reading | None:
+    if not _is_money(node, key, setting):
+        return None
+    currency = key.currency or setting.currency
+    amount = from_minor_units(number, currency) if key.is_minor else number
+    text = write_money(amount, currency)
+    known = find_values(write_money(Decimal(1), currency))
+    dimension = next((v.dimension for v in known if v.dimension and isinstance(v.amount, float)), "money")
+    return Reading(text, (Value(0, len(text), dimension, float(amount), float(amount)),), shows_unit=True)
+
+
+def _is_money(node: Node, key: Key, setting: Setting) -> bool:
+    if key.head in english.NOT_MONEY and not SIGNS.keys() & key.words:
+        return False
+    if key.currency or (key.is_minor and (key.words[-1] != "minor" or _names_money(key))):
+        return True
+    if key.unit or (setting.unit and key.head in english.QUANTITY):
+        return False
+    if key.head in english.MONEY or setting.is_price_list:
+        return True
+    if key.head == "value":
+        return bool(setting.currency)
+    beside_money = (
+        bool(setting.currency) or setting.has_money or (key.head == "total" and node.key in setting.fractional)
+    )
+    is_rate = node.value.startswith("0.") and key.head != "total"
+    return key.head in english.PERHAPS_MONEY and beside_money and not is_rate
+
+
+def _names_money(key: Key) -> bool:
+    return key.head in english.MONEY or key.head in english.PERHAPS_MONEY
+
+
+def _epoch(number: Decimal, key: Key) -> Reading | None:
+    if key.head in english.MONEY or not english.MOMENT.intersection(key.words):
+        return None
+    is_moment = key.head in english.MOMENT or key.words[-1] in english.MOMENT or "epoch" in key.words
+    seconds = next((int(n) for n in (number, number / 1000) if int(n) in _EPOCHS), None)
+    return _moment(datetime.fromtimestamp(seconds, UTC)) if seconds and is_moment else None
+
+
+def _timestamp(written: str) -> Reading | None:
+    try:
+        return _moment(datetime.fromisoformat(written)) if _TIMESTAMP.fullmatch(written) else None
+    except ValueError:
+        return None
+
+
+def _moment(moment: datetime) -> Reading:
+    clock = f"{moment:%H:%M:%S}".removesuffix(":00")
+    text = f"{MONTHS[moment.month - 1]} {moment.day}, {moment.year} at {clock} {moment.tzname() or ''}".rstrip()
+    # A timestamp's 10:30 is in the morning, though a sentence's may not be.
+    return Reading(text, tuple(replace(value, loose=False) for value in find_values(text)), shows_unit=True)
+
+
+def _is_literal(written: str, node: Node, key: Key) -> bool:
+    if key.is_identifier:
+        # A short number, such as a room's or a status code, is quoted as a number.
+        is_short_number = _NUMBER.fullmatch(written) and len(written) < 5
+        return not is_short_number and bool(_TOKEN.fullmatch(written)) and any(map(str.isdigit, written))
+    return node.kind is Kind.TEXT and not node.is_cell and bool(_LONG_DIGITS.fullmatch(written))
+
+
+def _literal(written: str) -> Reading:
+    """Spelled as it would be if a sentence held it, so that the two are equal."""
+    found = find_values(written)
+    if len(found) == 1 and found[0].dimension == "literal":
+        return Reading(written, tuple(found))
+    figure = float(written) if written.isdecimal() else None
+    return Reading(written, (Value(0, len(written), "literal", written.casefold(), figure),))
+
+
+def _is_code(written: str, key: Key) -> bool:
+    """Whether it is words in a program's spelling, as IN_TRANSIT is, and not a name that must stay exact."""
+    if english.STATE.intersection(key.words):
+        return bool(_CODE_WORDS.fullmatch(written)) or (written.isalpha() and written.isupper() and len(written) > 4)
+    is_exact = key.is_identifier or key.head in english.VERBATIM or key.head == "name"
+    return not is_exact and bool(_CODE_WORDS.fullmatch(written))

@@ -1,0 +1,54 @@
+"""The shape that JSON, YAML, tables and calls are all parsed into, before they are read as records."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+SHORT = 80
+"""Characters. A value up to this long is read whole, and a longer one by sentences."""
+DEEPEST = 100
+
+
+class Kind(Enum):
+    OBJECT = auto()
+    LIST = auto()
+    TEXT = auto()
+    NUMBER = auto()
+    FLAG = auto()
+    """Yes, no or unknown."""
+
+
+@dataclass(slots=True)
+class Node:
+    """A value with its key, at `source[start:end]`."""
+
+    kind: Kind
+    start: int
+    end: int
+    value: str = ""
+    key: str = ""
+    """As written. Empty for a member of a list."""
+    children: "list[Node] | tuple[()]" = ()
+    """An object's fields, a list's members or a long text's sentences."""
+    is_cell: bool = False
+    """Its key is a column's header, which is written for people already."""
+
+    @property
+    def is_container(self) -> bool:
+        return self.kind in (Kind.OBJECT, Kind.LIST)
+
+    @property
+    def is_short(self) -> bool:
+        return not self.is_container and not self.children
+
+    def walk(self) -> Iterator["Node"]:
+        waiting = [self]
+        while waiting:
+            node = waiting.pop()
+            waiting += node.children
+            yield node
+
+    def move(self, locate: Callable[[int], int]) -> None:
+        """Change offsets into a decoded string for offsets into the text that holds it."""
+        for node in self.walk():
+            node.start, node.end = locate(node.start), locate(node.end)
