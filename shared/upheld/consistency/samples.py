@@ -123,7 +123,7 @@ def _spelling(value: Value, text: str) -> str:
         return value.amount
     if abs(value.amount) >= _EXACT_UP_TO:
         return text[value.start : value.end]
-    return f"{value.amount:.15g}{value.dimension}"
+    return f"{value.amount:.15g}{value.dimension}" + (f" {value.year}" if value.year else "")
 
 
 def _asserts(piece: Piece) -> bool:

@@ -4,7 +4,8 @@ import re
 from functools import cache
 
 from upheld.evaluation.overlap import SourceTerms, Terms, has_number, term_set
-from upheld.verification.values.units import UNITS, Unit
+from upheld.verification.values import UNITS
+from upheld.verification.values.units import Unit
 
 _AFTER_A_NUMBER = re.compile(r"\d[ -]?([A-Za-z]+)")
 _NAME = re.compile(r" (?<=[\w,] )([A-Z][^\W\d]+)")

@@ -8,12 +8,12 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from upheld.verification.english import keys as english
+from upheld.verification.english.value_words import MONTHS
 from upheld.verification.markup import plain
 from upheld.verification.reading.currencies import SIGNS, from_minor_units, write_money
 from upheld.verification.reading.keys import Key, read_key, unit_named
 from upheld.verification.reading.tree import Kind, Node
 from upheld.verification.values import Value, find_values
-from upheld.verification.values.dates import MONTHS
 
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,2}(?:,\d{3}){1,5}|[1-9]\d{0,17})(?:\.\d{1,18})?", re.ASCII)
 _LONG_DIGITS = re.compile(r"\d{9,}|0\d{3,}", re.ASCII)

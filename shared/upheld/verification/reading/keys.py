@@ -8,7 +8,8 @@ from upheld import text_caches
 from upheld.verification.english import keys as english
 from upheld.verification.markup import plain
 from upheld.verification.reading.currencies import CODES, SIGNS
-from upheld.verification.values.units import MONEY, UNITS
+from upheld.verification.values import UNITS
+from upheld.verification.values.units import MONEY
 
 LONGEST_KEY = 120
 """Characters. A key is repeated in each of its passages, so an endless one would make reading quadratic."""

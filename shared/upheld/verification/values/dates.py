@@ -2,7 +2,8 @@
 
 import re
 
-MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+from upheld.verification.english.value_words import MONTHS
+
 _ISO_DATE = re.compile(r"(?<![\w/=-])(\d{4})-(0[1-9]|1[0-2])-([0-3]\d)(?:T(?=\d)|(?![\w-]))")
 _NUMERIC_DATE = re.compile(r"(?<![\w/.-])([0-3]?\d)([/.-])([0-3]?\d)\2((?:19|20)\d\d)\b")
 _WEEKDAYS, _WEEKEND = frozenset({"mon", "tue", "wed", "thu", "fri"}), frozenset({"sat", "sun"})

@@ -10,83 +10,103 @@ class Unit(NamedTuple):
     zero: float = 0.0
 
 
-_DAY = 86_400
+DAY = 86_400
 _SIZES: dict[str, dict[str, float]] = {
     "duration": {
-        "ms millisecond": 0.001,
-        "sec second": 1,
-        "min minute": 60,
-        "h hr hour": 3600,
-        "day": _DAY,
-        "wk week": 7 * _DAY,
-        "fortnight": 14 * _DAY,
-        "mo month": 365.25 / 12 * _DAY,
-        "yr year": 365.25 * _DAY,
-        "decade": 3652.5 * _DAY,
+        "ms": 0.001,
+        "sec": 1,
+        "min": 60,
+        "h": 3600,
+        "day": DAY,
+        "night": DAY,
+        "wk": 7 * DAY,
+        "fortnight": 14 * DAY,
+        "mo": 365.25 / 12 * DAY,
+        "yr": 365.25 * DAY,
+        "decade": 3652.5 * DAY,
     },
     "data": {
         "byte": 1,
-        "kb kilobyte": 1e3,
-        "mb megabyte": 1e6,
-        "gb gigabyte gig": 1e9,
-        "tb terabyte": 1e12,
+        "kb": 1e3,
+        "mb": 1e6,
+        "gb": 1e9,
+        "tb": 1e12,
         "kib": 2**10,
         "mib": 2**20,
         "gib": 2**30,
         "tib": 2**40,
     },
     "bandwidth": {"kbps": 1e3, "mbps": 1e6, "gbps": 1e9},
-    "mass": {
-        "mcg µg microgram": 1e-6,
-        "mg milligram": 1e-3,
-        "g gram": 1,
-        "kg kilo kilogram": 1e3,
-        "tonne": 1e6,
-        "oz ounce": 28.3495,
-        "lb pound": 453.592,
-    },
-    "length": {
-        "mm millimeter millimetre": 1e-3,
-        "cm centimeter centimetre": 1e-2,
-        "m meter metre": 1,
-        "km kilometer kilometre": 1e3,
-        "inch inches": 0.0254,
-        "ft foot feet": 0.3048,
-        "yd yard": 0.9144,
-        "mi mile": 1609.344,
-    },
+    "mass": {"mcg": 1e-6, "mg": 1e-3, "g": 1, "kg": 1e3, "tonne": 1e6, "oz": 28.3495, "lb": 453.592},
+    "length": {"mm": 1e-3, "cm": 1e-2, "m": 1, "km": 1e3, "inch": 0.0254, "ft": 0.3048, "yd": 0.9144, "mi": 1609.344},
     "volume": {
-        "ml milliliter millilitre": 1e-3,
-        "l liter litre": 1,
-        "tsp teaspoon": 0.004929,
-        "tbsp tablespoon": 0.014787,
+        "ml": 1e-3,
+        "l": 1,
+        "tsp": 0.004929,
+        "tbsp": 0.014787,
+        "fl oz": 0.0295735,
         "cup": 0.236588,
-        "qt quart": 0.946353,
-        "gal gallon": 3.78541,
+        "qt": 0.946353,
+        "gal": 3.78541,
     },
-    "speed": {"km/h kph": 1, "mph": 1.609344, "m/s": 3.6},
-    "power": {"w watt": 1, "kw kilowatt": 1e3, "mw megawatt": 1e6},
+    "speed": {"km/h": 1, "mph": 1.609344, "m/s": 3.6},
+    "power": {"w": 1, "kw": 1e3, "mw": 1e6},
     "energy": {"wh": 1, "kwh": 1e3, "mwh": 1e6},
     "frequency": {"hz": 1, "khz": 1e3, "mhz": 1e6, "ghz": 1e9},
-    "share": {"% percent pct": 0.01},
-    "dollars": {"$ usd dollar buck": 1, "¢ cent": 0.01},
-    "euros": {"€ eur euro": 1},
-    "sterling": {"£ gbp": 1, "pence": 0.01},
-    "yen": {"¥ jpy yen": 1},
-    "rupees": {"₹ inr rupee": 1},
+    "share": {"%": 0.01},
 }
+_CODES = {
+    # Currencies that are written with one sign share a dimension, so that "$50" can be 50 CAD.
+    **dict.fromkeys(["usd", "cad", "aud", "nzd", "hkd", "sgd", "twd", "mxn"], "dollars"),
+    **dict.fromkeys(["jpy", "cny"], "yen"),
+    **dict.fromkeys(["sek", "nok", "dkk"], "crowns"),
+    "eur": "euros",
+    "gbp": "sterling",
+    "inr": "rupees",
+    **{code: code for code in "aed brl chf czk huf idr ils krw myr ngn pln rub sar thb try uah vnd zar".split()},  # noqa: SIM905
+}
+_SHARED_SIGNS = {"$": "dollars", "¥": "yen", "kr": "crowns"}
 
-UNITS: dict[str, Unit] = {
-    spelling: Unit(dimension, size)
-    for dimension, sizes in _SIZES.items()
-    for names, size in sizes.items()
-    for name in names.split()
-    for spelling in ((name, f"{name}s") if len(name) > 1 else (name,))
-} | {
-    **dict.fromkeys(["°c", "° c", "degrees c", "degrees celsius", "celsius"], Unit("temperature", 1)),
-    **dict.fromkeys(["°f", "° f", "degrees f", "degrees fahrenheit", "fahrenheit"], Unit("temperature", 5 / 9, 32)),
-    **dict.fromkeys(["fl oz", "fl. oz", "fluid ounce", "fluid ounces"], Unit("volume", 0.0295735)),
-    "per cent": Unit("share", 0.01),
-    "pounds sterling": Unit("sterling", 1),
+CURRENCY_CODES = frozenset(_CODES)
+CURRENCY_SIGNS = {sign: sign for sign in _SHARED_SIGNS} | {
+    "us$": "usd",
+    "c$": "cad",
+    "ca$": "cad",
+    "a$": "aud",
+    "au$": "aud",
+    "nz$": "nzd",
+    "hk$": "hkd",
+    "s$": "sgd",
+    "nt$": "twd",
+    "mx$": "mxn",
+    "r$": "brl",
+    "€": "eur",
+    "£": "gbp",
+    "₹": "inr",
+    "rs": "inr",
+    "rs.": "inr",
+    "rmb": "cny",
+    "₩": "krw",
+    "₽": "rub",
+    "₺": "try",
+    "₪": "ils",
+    "₫": "vnd",
+    "฿": "thb",
+    "₦": "ngn",
+    "₴": "uah",
+    "zł": "pln",
+    "kč": "czk",
 }
-MONEY = frozenset({"money", "dollars", "euros", "sterling", "yen", "rupees"})
+"""The symbol of each sign's currency."""
+MONEY = frozenset({"money", *_CODES.values()})
+
+BY_SYMBOL: dict[str, Unit] = {
+    **{symbol: Unit(dimension, size) for dimension, sizes in _SIZES.items() for symbol, size in sizes.items()},
+    **{symbol: Unit(dimension, 1) for symbol, dimension in (_CODES | _SHARED_SIGNS).items()},
+    "¢": Unit("dollars", 0.01),
+    "pence": Unit("sterling", 0.01),
+    "°c": Unit("temperature", 1),
+    "°f": Unit("temperature", 5 / 9, 32),
+}
+SYMBOLS = {symbol: symbol for symbol in BY_SYMBOL} | CURRENCY_SIGNS | {"μg": "mcg", "° c": "°c", "° f": "°f"}
+"""The spellings that need no language, in lower case, and the symbol of each."""

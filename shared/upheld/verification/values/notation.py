@@ -1,0 +1,82 @@
+"""What a recogniser is, and what a language must say about how it writes values."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+from upheld.verification.values.value import Value
+
+Read = TypeVar("Read")
+Values = Sequence[Value]
+
+
+class Figure(NamedTuple):
+    """A number, before its unit is read."""
+
+    number: float
+    unit: str = ""
+    """The symbol of the unit that it has if the text gives none."""
+    is_fraction: bool = False
+    is_ordinal: bool = False
+
+
+class Recogniser(Generic[Read]):
+    """A pattern, and the function that reads a match. That gives None where the text only looks like a value."""
+
+    def __init__(self, pattern: str, read: Callable[[re.Match[str]], Read | None]) -> None:
+        self.match = re.compile(pattern, re.IGNORECASE).match
+        self.read = read
+
+
+def recognise(recognisers: Iterable[Recogniser[Read]], text: str, position: int) -> tuple[Read, int] | None:
+    """What the first recogniser to accept the text at this position reads there, and where that ends."""
+    for recogniser in recognisers:
+        if (match := recogniser.match(text, position)) and (read := recogniser.read(match)) is not None:
+            return read, match.end()
+    return None
+
+
+def any_of(options: Iterable[str]) -> str:
+    """A pattern for the longest of these strings that fits."""
+    by_initial: dict[str, list[str]] = {}
+    for option in sorted(options, key=lambda option: (-len(option), option)):
+        by_initial.setdefault(option[0], []).append(re.escape(option[1:]))
+    # Grouped by their first letter, since the engine tries alternatives one by one.
+    return "(?:" + "|".join(f"{re.escape(first)}(?:{'|'.join(rest)})" for first, rest in by_initial.items()) + ")"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Notation:
+    """How one language writes values. Fields of type `str` are patterns; words are in lower case unless noted."""
+
+    months: Mapping[str, int]
+    """In the case that they are written in."""
+    before_day: str
+    """What may stand between a month and the day after it."""
+    before_month: str
+    ordinal_ending: str
+    before_noon: str
+    after_noon: str
+    units: Mapping[str, str]
+    """The symbol of each way to write a unit."""
+    scales: Mapping[str, float]
+    working: Collection[str]
+    """What makes days working days."""
+    unit_qualifiers: Collection[str]
+    and_a_half: str
+    hedge: str
+    """What makes the value after it approximate."""
+    last_digits: str
+    """What comes before the last digits of a card or an account."""
+    range_link: str
+    sum_link: str
+    """What joins one value in two units, as in "5 feet and 3 inches"."""
+    names_with_digits: Collection[str]
+    figures: Sequence[Recogniser[Figure]]
+    """For numbers in words."""
+    phrases: Sequence[Recogniser[Values]]
+    """For whole values in words."""
+    opening_words: Collection[str]
+    """Every word that those figures and phrases can begin with."""
+    noun_of: Callable[[str, int, int], str]
