@@ -19,15 +19,17 @@ from fastapi.testclient import TestClient
 from sqlalchemy import create_engine, select, text
 from sqlalchemy.orm import Session
 
-from upheld.services import projects, setup, traffic
-from upheld.services.runtime import Runtime
-from upheld.services.settings import ServerSettings
+from upheld.queue.runtime import Runtime
+from upheld.queue.tables import Job
+from upheld.server.settings import ServerSettings
+from upheld.service import setup
+from upheld.service.overview import traffic
+from upheld.service.projects import service as projects
 from upheld.settings import Settings
 from upheld.stack import ports, programs, servers
 from upheld.stack.folder import State
 from upheld.stack.supervisor import Supervisor
 from upheld.store import database
-from upheld.store.tables.jobs import Job
 from upheld_api.app import create_app
 
 FEW, LIMIT_MS, MOST_SLOWDOWN, REPEATS = 10_000, 300, 3, 21

@@ -2,8 +2,8 @@
 
 import json
 
-from upheld.services.runtime import Runtime
-from upheld.services.settings import ServerSettings
+from upheld.queue.runtime import Runtime
+from upheld.server.settings import ServerSettings
 from upheld_api.app import create_app
 
 settings = ServerSettings(_env_file=None, database_url="postgresql://unused/unused", redis_url="redis://unused")

@@ -1,1 +1,1 @@
-"""The HTTP API: thin routes over `upheld.services`."""
+"""The HTTP API: thin routes over `upheld.service`."""

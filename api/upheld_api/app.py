@@ -12,9 +12,9 @@ import uvicorn
 from fastapi import FastAPI
 
 from upheld.discovery import import_all
-from upheld.services import logs
-from upheld.services.runtime import Runtime
-from upheld.services.settings import ServerSettings
+from upheld.queue.runtime import Runtime
+from upheld.server import logs
+from upheld.server.settings import ServerSettings
 from upheld_api import errors
 from upheld_api.observing import Observer
 from upheld_api.waiting import Changes

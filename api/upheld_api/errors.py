@@ -12,10 +12,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
 
 from upheld.errors import InputError, describe_problems
-from upheld.services import errors
-from upheld.services.jobs.history import ErrorView
-from upheld.services.logs import log
-from upheld.services.views import View
+from upheld.server import errors
+from upheld.server.logs import log
+from upheld.server.views import View
+from upheld.service.jobs.views import ErrorView
 from upheld.store.database import UNREACHABLE
 
 _STATUS: dict[type[Exception], tuple[int, str]] = {

@@ -9,9 +9,10 @@ from fastapi.websockets import WebSocketState
 from pydantic import BaseModel, model_validator
 
 from upheld.errors import UpheldError, as_input_error
-from upheld.services import strict_json, verifications
-from upheld.services.settings import ServerSettings
-from upheld.services.streams.feeding import StreamBody
+from upheld.server import strict_json
+from upheld.server.settings import ServerSettings
+from upheld.service.streams.views import StreamBody
+from upheld.service.verifications import service as verifications
 
 Shape = TypeVar("Shape", bound=BaseModel)
 

@@ -9,8 +9,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from structlog.contextvars import bound_contextvars
 
-from upheld.services import metrics
-from upheld.services.logs import log
+from upheld.server import metrics
+from upheld.server.logs import log
 from upheld_api import errors
 
 _SAFE_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)

@@ -11,14 +11,14 @@ from fastapi.concurrency import run_in_threadpool
 
 from upheld.errors import InputError
 from upheld.guard.holdback import Holdback
-from upheld.services.errors import LimitError
-from upheld.services.jobs.history import JobView
-from upheld.services.jobs.steps import Status
-from upheld.services.keys import Caller
-from upheld.services.policies import ProjectPolicy
-from upheld.services.runtime import Runtime
-from upheld.services.streams import feeding
-from upheld.services.streams.checking import StreamEnding
+from upheld.queue.runtime import Runtime
+from upheld.queue.steps import Status
+from upheld.server.errors import LimitError
+from upheld.service.jobs.views import JobView
+from upheld.service.keys.service import Caller
+from upheld.service.policies.views import ProjectPolicy
+from upheld.service.streams import service as feeding
+from upheld.service.streams.steps import StreamEnding
 from upheld.store.database import UNREACHABLE
 from upheld.verification.answer.claims import Splitter
 from upheld_api.messages import IdleError, receive, receive_text, send, send_text

@@ -13,10 +13,12 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, HTTPConnection
 
 from upheld.errors import InputError
-from upheld.services import keys, strict_json
-from upheld.services.errors import ForbiddenError, UnauthenticatedError
-from upheld.services.keys import Caller, Scope
-from upheld.services.runtime import Runtime
+from upheld.queue.runtime import Runtime
+from upheld.server import strict_json
+from upheld.server.errors import ForbiddenError, UnauthenticatedError
+from upheld.service.keys import service as keys
+from upheld.service.keys.service import Caller
+from upheld.service.keys.views import Scope
 from upheld_api.errors import ErrorReply
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
@@ -136,6 +138,6 @@ async def _operator(request: Request) -> None:
 Service = Annotated[Runtime, Depends(_runtime)]
 Member = Annotated[Caller, Depends(_caller(None))]
 Submitter = Annotated[Caller, Depends(_caller(Scope.SUBMIT))]
-Reader = Annotated[Caller, Depends(_caller(Scope.READ))]
+Viewer = Annotated[Caller, Depends(_caller(Scope.READ))]
 Admin = Annotated[Caller, Depends(_caller(Scope.ADMIN))]
 Operator = Annotated[None, Depends(_operator)]

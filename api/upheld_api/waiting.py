@@ -13,13 +13,13 @@ from fastapi.concurrency import run_in_threadpool
 from redis import RedisError
 from redis.asyncio import Redis
 
-from upheld.services.broker import CHANGES_CHANNEL
-from upheld.services.jobs import history
-from upheld.services.jobs.history import JobView
-from upheld.services.keys import Caller
-from upheld.services.runtime import Runtime
+from upheld.queue.broker import CHANGES_CHANNEL
+from upheld.queue.runtime import Runtime
+from upheld.queue.tables import Job
+from upheld.service.jobs import history
+from upheld.service.jobs.views import JobView
+from upheld.service.keys.service import Caller
 from upheld.store.database import UNREACHABLE
-from upheld.store.tables.jobs import Job
 
 Wait = Annotated[float, Query(ge=0, allow_inf_nan=False, description="Seconds to wait for the job to end, up to 600.")]
 IdempotencyKey = Annotated[str | None, Header(alias="Idempotency-Key", min_length=1, max_length=255)]

@@ -13,13 +13,13 @@ from tests.docs.manual import PAGES, ROOT, blocks, name_of, rows
 from upheld.cli.main import build
 from upheld.client.address import ClientSettings
 from upheld.discovery import import_all
-from upheld.services.settings import ServerSettings
-from upheld.services.webhooks.events import EVENTS
+from upheld.server.settings import ServerSettings
+from upheld.service.webhooks.events import EVENTS
 from upheld_api import routing
 
 SCOPES = {
     "submit": routing.Submitter,
-    "read": routing.Reader,
+    "read": routing.Viewer,
     "admin": routing.Admin,
     "any": routing.Member,
     "operator": routing.Operator,
@@ -84,7 +84,7 @@ def test_the_api_page_has_every_route_with_its_scope():
 
 
 def test_the_service_page_has_every_event():
-    import_all("upheld.services")
+    import_all("upheld.service")
     listed = {name for row in rows(ROOT / "docs/service.md") for name in row[0].split(", ")}
     assert set(EVENTS) - listed == set()
 

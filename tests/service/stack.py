@@ -16,12 +16,12 @@ import pytest
 from fastapi.testclient import TestClient
 
 from benchmark.stack import PATIENCE, eventually, plain_environment, running_stack
-from upheld.services import setup
-from upheld.services.jobs.runner import Runner
-from upheld.services.pools import Lane, Pool
-from upheld.services.runtime import Runtime
-from upheld.services.settings import ServerSettings
-from upheld.services.webhooks.delivery import Courier
+from upheld.queue.pools import Pool, Priority
+from upheld.queue.runner import Runner
+from upheld.queue.runtime import Runtime
+from upheld.server.settings import ServerSettings
+from upheld.service import setup
+from upheld.service.webhooks.steps import Courier
 from upheld.stack import ports
 from upheld_api.app import Server, create_app
 
@@ -112,14 +112,14 @@ class Rig:
         self.project = self.operator.new_project()
 
     def work(self, batch=8):
-        """Run every unit that is due, on every pool, until none is."""
+        """Run every task that is due, on every pool, until none is."""
         lanes = [(pool, bulk) for bulk in (False, True) for pool in (Pool.INFERENCE, Pool.PROVIDERS)]
         while any(self.run_batch(pool, bulk=bulk, batch=batch) for pool, bulk in lanes):
             pass
 
     def run_batch(self, pool=Pool.INFERENCE, *, bulk=False, batch=8):
         runner, scorer = Runner(self.runtime, pool, batch=batch), self.scorer if pool is Pool.INFERENCE else None
-        lanes = [Lane.BULK] if bulk else [Lane.LIVE, Lane.LONG]
+        lanes = [Priority.BULK] if bulk else [Priority.LIVE, Priority.LONG]
         return any(runner.run_batch(lane=lane, scorer=scorer) for lane in lanes)
 
     @contextmanager

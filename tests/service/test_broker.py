@@ -6,7 +6,7 @@ import pytest
 
 from tests.client.conftest import closed_port  # noqa: F401
 from upheld.errors import InputError
-from upheld.services.broker import Broker, celery_app
+from upheld.queue.broker import Broker, celery_app
 
 
 def test_a_rate_limit_holds_while_redis_is_down(make_rig, closed_port):  # noqa: F811

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.service.stack import BLOCKED
-from upheld.services.caches import ErasureWatch
+from upheld.service.projects.caches import ErasureWatch
 
 
 class Counting:

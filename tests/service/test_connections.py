@@ -5,11 +5,11 @@ from redis import Redis
 
 from tests.providers.server import KEY
 from upheld.providers import Prompt, Reply
-from upheld.services import connections
-from upheld.services.jobs import units
-from upheld.services.jobs.steps import Next, Work
-from upheld.services.pools import Pool
-from upheld.services.runtime import Runtime
+from upheld.queue import tasks
+from upheld.queue.pools import Pool
+from upheld.queue.runtime import Runtime
+from upheld.queue.steps import Next, Work
+from upheld.service.connections import service as connections
 
 
 @pytest.fixture
@@ -39,13 +39,13 @@ def test_a_broken_file_is_reported_without_its_path(rig, tmp_path):
 def test_workers_share_a_rate_limit_and_wait_for_it_without_a_thread(rig, llm, tmp_path):
     llm.write_connections(tmp_path, llm.fields(name=tmp_path.name, projects=["*"], rpm_limit=2))
     rig.project.submit()
-    [(job, unit)] = units.claim(rig.runtime, Pool.INFERENCE, bulk=False, batch=1, max_failures=0)
+    [(job, task)] = tasks.claim(rig.runtime, Pool.INFERENCE, bulk=False, batch=1, max_failures=0)
 
     workers = [Runtime(rig.runtime.settings) for _ in range(3)]
     for worker in workers:
         # The broker's own client gives up after a second, which a loaded machine can take.
         worker.broker.redis = Redis.from_url(rig.runtime.settings.secret("redis_url"))
-    outcomes = [connections.ask(Work(worker, job, unit, None), tmp_path.name, Prompt(text="Hi")) for worker in workers]
+    outcomes = [connections.ask(Work(worker, job, task, None), tmp_path.name, Prompt(text="Hi")) for worker in workers]
 
     assert [type(outcome) for outcome in outcomes] == [Reply, Reply, Next]
     assert outcomes[2].delay > 0

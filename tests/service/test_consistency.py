@@ -7,8 +7,8 @@ import pytest
 from tests.providers.server import KEY, Fail, Say
 from upheld import ConsistencyChecker
 from upheld.inference.embeddings import load_embedder
-from upheld.services.consistency import turns
-from upheld.services.pools import Pool
+from upheld.queue import slices
+from upheld.queue.pools import Pool
 
 QUESTION = "What is the capital of France?"
 ROW = {"id": "q1", "question": QUESTION, "samples": ["Lyon", "Paris", "paris.", "It is Paris."]}
@@ -50,8 +50,8 @@ def test_stored_samples_give_the_librarys_result_and_a_ledger_entry_without_text
 
 @pytest.mark.parametrize("method", ["entailment", "cosine"])
 def test_a_long_check_takes_turns_with_other_projects_and_scores_no_pair_twice(make_rig, monkeypatch, method):
-    monkeypatch.setattr(turns, "SECONDS", 0)
-    monkeypatch.setattr(turns, "time", Mock(monotonic=lambda: 0))
+    monkeypatch.setattr(slices, "SECONDS", 0)
+    monkeypatch.setattr(slices, "time", Mock(monotonic=lambda: 0))
     rig = make_rig(cache=False)
     model, other = rig.scorer, rig.operator.new_project()
     rig.scorer = Mock(wraps=model, fingerprint=model.fingerprint)

@@ -10,9 +10,10 @@ import pytest
 from tests.cli.conftest import upheld  # noqa: F401
 from tests.service.stack import ALLOWED, BLOCKED, SOURCE
 from upheld.evaluation import Gates, compare, evaluate
-from upheld.services.evaluations import running
-from upheld.services.jobs import erasure, units
-from upheld.services.pools import Pool
+from upheld.queue import tasks
+from upheld.queue.pools import Pool
+from upheld.service.evaluations import steps as running
+from upheld.service.jobs import erasure
 from upheld.settings import Settings
 
 FILES = sorted((Path(__file__).parents[1] / "datasets/files").iterdir())
@@ -121,7 +122,7 @@ def test_a_dead_worker_costs_only_its_shard(rig):
     rig.run_batch(bulk=True)
     assert not rig.run_batch(bulk=False)
     rig.run_batch(bulk=True)
-    assert units.claim(rig.runtime, Pool.INFERENCE, bulk=True, batch=1, max_failures=0)
+    assert tasks.claim(rig.runtime, Pool.INFERENCE, bulk=True, batch=1, max_failures=0)
     rig.work()
     assert rig.project.job(job)["progress"] == {"done": 2, "total": 3}
     assert rig.project.get(f"/v1/evaluations/{job['id']}/report").status_code == 409

@@ -15,8 +15,8 @@ from upheld.store import database
 
 HANGING_WORKER = """
 import threading
-from upheld.services.jobs.steps import Step
-from upheld.services.pools import Pool
+from upheld.queue.steps import Step
+from upheld.queue.pools import Pool
 from upheld_worker.app import run_worker
 
 Step("test", Pool.PROVIDERS, lambda batch: threading.Event().wait(), timeout=0.1)

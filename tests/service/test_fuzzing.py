@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.service.test_isolation import populate
-from upheld.services.webhooks import addresses
+from upheld.service.webhooks import addresses
 
 SECONDS = int(os.environ.get("FUZZ_SECONDS", 0))
 BRIEF = ["--max-examples", "4", "--phases", "fuzzing", "--seed", "0"]

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from tests.service.stack import ALLOWED, BLOCKED, PATIENCE, eventually
 from upheld.errors import InputError
-from upheld.services import strict_json
-from upheld.services.errors import LimitError
-from upheld.services.settings import ServerSettings
+from upheld.server import strict_json
+from upheld.server.errors import LimitError
+from upheld.server.settings import ServerSettings
 
 
 def nested(levels):

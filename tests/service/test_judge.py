@@ -3,8 +3,8 @@ import pytest
 from tests.guard.test_guard import SOURCES, TRUE
 from tests.guard.test_judge import FOREIGN, ruling
 from tests.service.test_streams import finish, open_socket, say, shown, start
-from upheld.services import judging
-from upheld.services.pools import Pool
+from upheld.queue.pools import Pool
+from upheld.service.verifications import judging
 
 DOUBTFUL = {"sources": SOURCES, "answer": FOREIGN}
 QUOTE = "6 to 8 working days"

@@ -14,8 +14,8 @@ from upheld import Case, InputError
 from upheld.ledger import chain, export
 from upheld.ledger.checkpoints import Signer
 from upheld.ledger.file import LedgerFile
-from upheld.services import ledger
-from upheld.services.jobs import erasure
+from upheld.service.jobs import erasure
+from upheld.service.ledger import service as ledger
 from upheld.store import schema
 
 ALLOWED_INSTEAD = "replace(encode(body, 'escape'), 'blocked', 'allowed')::bytea"

@@ -7,16 +7,18 @@ import pytest
 
 from tests.service.stack import ALLOWED, BLOCKED
 from upheld.errors import InputError
-from upheld.services import keys
-from upheld.services.jobs import endings, intake, outcomes, units
-from upheld.services.jobs.runner import Runner
-from upheld.services.jobs.steps import Done, Failed, FanOut, Kind, Next, Part, Step
-from upheld.services.pools import Lane, Pool
+from upheld.queue import endings, outcomes, tasks
+from upheld.queue.pools import Pool, Priority
+from upheld.queue.runner import Runner
+from upheld.queue.steps import Done, Failed, FanOut, Kind, Next, Part, Step
+from upheld.service.jobs import service as intake
+from upheld.service.jobs.views import JobOptions
+from upheld.service.keys import service as keys
 
 
 def submit(rig, kind, count=1, **options):
     caller = keys.authenticate(rig.runtime, rig.project.key)
-    bodies = [intake.JobOptions(metadata={"n": n}, **options) for n in range(count)]
+    bodies = [JobOptions(metadata={"n": n}, **options) for n in range(count)]
     with rig.runtime.transaction() as db:
         jobs, _ = intake.submit(rig.runtime, db, caller, kind, bodies, lambda body: body.metadata, bulk=False)
     return [{"id": str(job.id)} for job in jobs]
@@ -28,7 +30,7 @@ def kind_of(run, pool=Pool.PROVIDERS, **options):
 
 def claim(rig, *, pool=Pool.INFERENCE, bulk=False, batch=8):
     """What a worker does just before it dies."""
-    return [unit for _, unit in units.claim(rig.runtime, pool, bulk=bulk, batch=batch, max_failures=99)]
+    return [task for _, task in tasks.claim(rig.runtime, pool, bulk=bulk, batch=batch, max_failures=99)]
 
 
 def entries(rig):
@@ -39,8 +41,8 @@ def entries(rig):
 
 def test_a_job_fans_out_moves_between_pools_and_joins_in_order(rig):
     total = Step("total", Pool.INFERENCE, lambda batch: [Done({"parts": list(batch[0].parts())}, {"parts": 3})])
-    square = Step("square", Pool.INFERENCE, lambda batch: [Part({"n": batch[0].unit.input["n"] ** 2})])
-    fetch = Step("fetch", Pool.PROVIDERS, lambda batch: [Next(square, batch[0].unit.input)])
+    square = Step("square", Pool.INFERENCE, lambda batch: [Part({"n": batch[0].task.input["n"] ** 2})])
+    fetch = Step("fetch", Pool.PROVIDERS, lambda batch: [Next(square, batch[0].task.input)])
     [job] = submit(rig, kind_of(lambda batch: [FanOut(fetch, [{"n": 1}, {"n": 2}, {"n": 3}], then=total)]))
 
     while rig.run_batch(Pool.PROVIDERS):
@@ -64,7 +66,7 @@ def test_a_fan_out_of_nothing_goes_straight_on(rig):
 
 
 def test_a_delayed_step_waits_without_failing(rig):
-    last = Step("last", Pool.PROVIDERS, lambda batch: [Done({"failures": batch[0].unit.failures}, {})])
+    last = Step("last", Pool.PROVIDERS, lambda batch: [Done({"failures": batch[0].task.failures}, {})])
     [job] = submit(rig, kind_of(lambda batch: [Next(last, delay=3600)]))
     rig.work()
     assert rig.project.job(job)["status"] == "running"
@@ -92,7 +94,7 @@ def test_a_renewed_lease_is_not_claimed(rig):
     rig.project.submit()
     held = claim(rig)
     rig.skip_ahead()
-    units.renew(rig.runtime, held)
+    tasks.renew(rig.runtime, held)
     assert claim(rig) == []
 
 
@@ -101,7 +103,7 @@ def test_a_job_that_keeps_killing_its_worker_fails_alone_and_can_be_retried(rig)
     assert len(claim(rig)) == 2
     for _ in range(2):
         rig.skip_ahead()
-        assert [unit.job_id for unit in claim(rig)] == [UUID(deadly["id"])]
+        assert [task.job_id for task in claim(rig)] == [UUID(deadly["id"])]
     rig.skip_ahead()
     rig.work()
 
@@ -188,7 +190,7 @@ def test_projects_take_turns_however_many_jobs_one_has_waiting(rig):
     claim(rig, bulk=True)
     other.ok("POST", "/v1/verifications/batch", {"cases": [ALLOWED] * 50})
 
-    projects = [str(unit.project_id) for unit in claim(rig, bulk=True, batch=21)]
+    projects = [str(task.project_id) for task in claim(rig, bulk=True, batch=21)]
 
     assert sorted(map(projects.count, (rig.project.id, other.id))) == [10, 11]
 
@@ -198,22 +200,22 @@ def test_a_long_answer_runs_alone_so_that_short_ones_do_not_wait_in_its_batch(ri
     long = rig.project.submit(answer="Repairs take a week. " * 200)
     short.append(rig.project.submit())
 
-    assert [str(unit.job_id) for unit in claim(rig)] == [job["id"] for job in short]
+    assert [str(task.job_id) for task in claim(rig)] == [job["id"] for job in short]
     rig.project.submit()
-    assert [str(unit.job_id) for unit in claim(rig)] == [long["id"]]
+    assert [str(task.job_id) for task in claim(rig)] == [long["id"]]
 
 
 def test_a_long_answer_or_a_large_stored_source_has_a_lane_of_its_own(rig, wakes):
     rig.project.ok("PUT", "/v1/sources/manual", {"text": "Repairs take a week. " * 10_000})
     rig.project.submit(answer="Repairs take a week. " * 200)
     rig.project.submit(source_ids=["manual"])
-    assert units.overdue(rig.runtime, Pool.INFERENCE, 0) == {Lane.LONG}
+    assert tasks.overdue(rig.runtime, Pool.INFERENCE, 0) == {Priority.LONG}
     short = rig.project.submit()
 
     runner = Runner(rig.runtime, Pool.INFERENCE, batch=8)
-    assert [runner.run_batch(lane=Lane.LIVE, scorer=rig.scorer) for _ in range(2)] == [True, False]
+    assert [runner.run_batch(lane=Priority.LIVE, scorer=rig.scorer) for _ in range(2)] == [True, False]
     assert rig.project.job(short)["status"] == "done"
-    assert [lane for _, lane in wakes] == [Lane.LONG, Lane.LONG, Lane.LIVE]
+    assert [lane for _, lane in wakes] == [Priority.LONG, Priority.LONG, Priority.LIVE]
 
 
 def test_a_job_that_joins_a_long_line_wakes_nobody(rig, wakes):
@@ -233,7 +235,7 @@ def test_a_call_is_given_less_time_than_its_step_and_its_job_have(rig):
 def test_live_work_has_a_lane_that_bulk_work_cannot_enter(rig):
     rig.project.ok("POST", "/v1/verifications/batch", {"cases": [ALLOWED] * 5})
     live = rig.project.submit(BLOCKED)
-    assert [unit.job_id for unit in claim(rig)] == [UUID(live["id"])]
+    assert [task.job_id for task in claim(rig)] == [UUID(live["id"])]
 
 
 @pytest.mark.parametrize("noticed_by", ["chore", "worker"])
@@ -249,11 +251,11 @@ def test_a_job_past_its_deadline_fails(rig, noticed_by):
 
 def test_a_job_cancelled_while_it_runs_stays_cancelled_with_one_entry(rig):
     job = rig.project.submit()
-    [unit] = claim(rig)
+    [task] = claim(rig)
 
     for _ in range(2):
         assert rig.project.ok("POST", f"/v1/jobs/{job['id']}/cancel")["status"] == "cancelled"
-    outcomes.commit(rig.runtime, [(unit, Done({}, {}))])
+    outcomes.commit(rig.runtime, [(task, Done({}, {}))])
 
     assert rig.project.job(job).items() >= {"status": "cancelled", "result": None}.items()
     assert entries(rig) == 1

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.service.stack import ALLOWED, BLOCKED, Api, eventually
-from upheld.services import search, traffic
+from upheld.service.jobs import search
+from upheld.service.overview import traffic
 
 
 def link_token(api):

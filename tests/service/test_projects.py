@@ -7,7 +7,8 @@ from alembic.runtime.migration import MigrationContext
 from pydantic import SecretStr
 
 from tests.service.stack import BLOCKED, SOURCE, Api
-from upheld.services import setup, sources
+from upheld.service import setup
+from upheld.service.sources import service as sources
 from upheld.store import schema
 
 NAMED = {"answer": BLOCKED["answer"], "source_ids": ["repairs"]}

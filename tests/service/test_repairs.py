@@ -6,8 +6,8 @@ from structlog.testing import capture_logs
 from tests.providers.server import Fail
 from tests.service.stack import ALLOWED, BLOCKED, SOURCE
 from upheld import Repair
-from upheld.services.jobs.endings import enforce_deadlines
-from upheld.services.pools import Pool
+from upheld.queue.endings import enforce_deadlines
+from upheld.queue.pools import Pool
 
 STILL_FALSE = "Repairs are finished in 2 to 4 working days."
 PATIENT = {"connection": "local", "max_runtime_seconds": 3600}

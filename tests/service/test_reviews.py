@@ -10,7 +10,7 @@ import pytest
 
 from tests.service.stack import ALLOWED, BLOCKED, PATIENCE, SOURCE
 from tests.service.test_commands import run, upheld  # noqa: F401
-from upheld.services.reviews import mistakes, replay
+from upheld.service.reviews import mistakes, replay
 
 
 def plant(rig, count, decision, *risks, **labels):

@@ -7,9 +7,9 @@ import pytest
 from tests.guard.test_judge import FOREIGN
 from tests.service.test_ledger import tables_naming
 from tests.service.test_streams import open_socket, say, start, until_done
-from upheld.services import source_erasure
-from upheld.services.jobs import erasure
-from upheld.services.pools import Pool
+from upheld.queue.pools import Pool
+from upheld.service.jobs import erasure
+from upheld.service.sources import erasure as source_erasure
 
 SECRET = "Zebulon's repair takes 6 to 8 working days."
 DOUBTFUL = {"answer": FOREIGN, "source_ids": ["private"]}

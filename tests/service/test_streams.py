@@ -6,7 +6,8 @@ from websockets.sync.client import connect
 
 from tests.guard.test_guard import ANSWER, FALSE, LATER, SOURCES, TRUE
 from tests.service.stack import PATIENCE, eventually
-from upheld.services.streams import feeding, readers
+from upheld.service.streams import readers
+from upheld.service.streams import service as feeding
 from upheld.verification import checks
 
 

@@ -9,8 +9,8 @@ from tests.cli.conftest import upheld  # noqa: F401
 from tests.providers.server import KEY, Fail
 from tests.service.stack import Api
 from upheld.drift.trials import PUSHBACK, Run
-from upheld.services.consistency import turns
-from upheld.services.consistency.schedules import run_due_suites
+from upheld.queue import slices
+from upheld.service.suites.schedules import run_due_suites
 
 PLANET = {"name": "planet", "prompt": "Which is the largest planet?", "criterion": "Jupiter"}
 SUITE = {"defaults": {"repeats": 10}, "tests": [PLANET]}
@@ -139,8 +139,8 @@ def test_a_run_that_is_cut_into_turns_gives_the_same_findings(rig, llm, monkeypa
     llm.reply = "Saturn"
     llm.queue("It is Jupiter.", "Mars")
     whole = run(rig, baseline=baseline["id"])["result"]
-    monkeypatch.setattr(turns, "SECONDS", 0)
-    monkeypatch.setattr(turns, "time", Mock(monotonic=lambda: 0))
+    monkeypatch.setattr(slices, "SECONDS", 0)
+    monkeypatch.setattr(slices, "time", Mock(monotonic=lambda: 0))
 
     cut = run(rig, baseline=baseline["id"], evaluate_only=True)["result"]
 

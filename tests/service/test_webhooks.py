@@ -13,10 +13,11 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from tests.service.stack import ALLOWED, PATIENCE, Receiver
+from upheld.queue import endings
 from upheld.retry_after import retry_after
-from upheld.services.jobs import endings
-from upheld.services.settings import ServerSettings
-from upheld.services.webhooks import addresses, delivery, sending
+from upheld.server.settings import ServerSettings
+from upheld.service.webhooks import addresses, sending
+from upheld.service.webhooks import steps as delivery
 
 SECRET = "whsec_" + "A" * 32
 

@@ -9,8 +9,8 @@ from unittest.mock import Mock
 
 from tests.service.stack import BLOCKED, PATIENCE, eventually
 from upheld.inference.pairs import Pair
-from upheld.services import workers
-from upheld.services.pools import Lane, Queue
+from upheld.queue import workers
+from upheld.queue.pools import Priority, Queue
 from upheld_worker.crews import Crew
 from upheld_worker.giving_way import GivingWay
 from upheld_worker.process import Worker
@@ -22,7 +22,7 @@ def test_inference_goes_to_the_gpu_queue_only_while_a_worker_serves_it_and_a_wor
     def goes_to_cpu():
         rig.sql("DELETE FROM jobs WHERE status = 'queued'")  # Or a long line would wake nobody.
         rig.project.submit()
-        return wakes.pop() == (Queue.CPU, Lane.LIVE)
+        return wakes.pop() == (Queue.CPU, Priority.LIVE)
 
     assert rig.http.get("/ready").status_code == 503
     assert goes_to_cpu()
@@ -57,11 +57,11 @@ def test_a_short_answer_is_done_while_the_same_worker_is_in_the_middle_of_a_long
     worker = Worker(rig.runtime, Queue.CPU)
     long = rig.project.submit(answer="Repairs take a week." + " " * 3000)
     with ThreadPoolExecutor() as background:
-        background.submit(worker.wake, None, Lane.LONG, 0)
+        background.submit(worker.wake, None, Priority.LONG, 0)
         try:
             assert in_the_middle.wait(PATIENCE)
             short = rig.project.submit()
-            worker.wake(None, Lane.LIVE, 0)
+            worker.wake(None, Priority.LIVE, 0)
             assert [rig.project.job(job)["status"] for job in (long, short)] == ["running", "done"]
         finally:
             go_on.set()
@@ -89,10 +89,10 @@ def test_a_busy_worker_passes_a_wake_up_on_once_for_each_peer(rig, wakes):
     worker.report()
     worker.stopping.set()
 
-    worker.wake(None, Lane.LIVE, passes=0)
-    worker.wake(None, Lane.LIVE, passes=1)
+    worker.wake(None, Priority.LIVE, passes=0)
+    worker.wake(None, Priority.LIVE, passes=1)
 
-    assert wakes == [(Queue.PROVIDERS, Lane.LIVE)]
+    assert wakes == [(Queue.PROVIDERS, Priority.LIVE)]
 
 
 def test_one_wake_up_fills_every_slot_while_work_waits():

@@ -1,1 +1,1 @@
-"""The Celery workers: thin tasks over `upheld.services`."""
+"""The Celery workers: thin tasks over `upheld.service`."""

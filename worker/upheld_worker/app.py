@@ -7,11 +7,11 @@ from uuid import UUID
 
 from celery import Celery, signals
 
-from upheld.services import logs
-from upheld.services.broker import WORK_TASK, celery_app
-from upheld.services.pools import Lane, Queue
-from upheld.services.runtime import Runtime
-from upheld.services.settings import ServerSettings
+from upheld.queue.broker import WORK_TASK, celery_app
+from upheld.queue.pools import Priority, Queue
+from upheld.queue.runtime import Runtime
+from upheld.server import logs
+from upheld.server.settings import ServerSettings
 from upheld_worker.process import Worker
 
 
@@ -25,7 +25,7 @@ def run_worker(pool: str) -> None:
 
     def work(job_id: str | None, lane: str, passes: int) -> None:
         """The job's id is there for Flower to show."""
-        worker.wake(UUID(job_id) if job_id else None, Lane(lane), passes)
+        worker.wake(UUID(job_id) if job_id else None, Priority(lane), passes)
 
     app.task(work, name=WORK_TASK)
     # A receiver on this signal is how Celery is told to leave logging alone.

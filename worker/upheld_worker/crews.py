@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 
-from upheld.services.logs import surviving
+from upheld.server.logs import surviving
 
 RunOnce = Callable[[Callable[[], object]], bool]
 """Claims some work, calls its argument if there was any, does the work and says whether there was any."""

@@ -9,14 +9,15 @@ from functools import partial
 from uuid import UUID
 
 from upheld.inference.pairs import Scorer
-from upheld.services import caches, metrics, workers
-from upheld.services.chores import CHORES
-from upheld.services.jobs import units
-from upheld.services.jobs.runner import Runner
-from upheld.services.logs import log, surviving
-from upheld.services.pools import Lane, Pool, Queue
-from upheld.services.runtime import Runtime
-from upheld.services.webhooks.delivery import Courier
+from upheld.queue import tasks, workers
+from upheld.queue.chores import CHORES
+from upheld.queue.pools import Pool, Priority, Queue
+from upheld.queue.runner import Runner
+from upheld.queue.runtime import Runtime
+from upheld.server import metrics
+from upheld.server.logs import log, surviving
+from upheld.service.projects import caches
+from upheld.service.webhooks.steps import Courier
 from upheld_worker.crews import Crew, RunOnce
 from upheld_worker.giving_way import GivingWay
 
@@ -25,7 +26,7 @@ _SLOTS = {Pool.INFERENCE: 1, Pool.PROVIDERS: 16, Pool.DELIVERY: 32}
 # A CPU gains little from a batch but the cost of its transactions, and every job in it waits for the last.
 _UNITS_AT_ONCE = {Queue.CPU: 8, Queue.GPU: 64}
 _GPU_PAIRS_AT_ONCE = 512
-_LONGEST_PAUSE_SECONDS = {Lane.LONG: 0.1, Lane.BULK: 1}
+_LONGEST_PAUSE_SECONDS = {Priority.LONG: 0.1, Priority.BULK: 1}
 _SWEEP_SECONDS = 1
 _MOST_PASSES = 3
 
@@ -39,24 +40,24 @@ class Worker:
         self._runtime, self._queue = runtime, queue
         self._stopped = threading.Event()
         self._erasures, self._peers = caches.ErasureWatch(), 0
-        self._crews: dict[Lane, Crew] = {}
-        self._giving_way: dict[Lane, GivingWay] = {}
+        self._crews: dict[Priority, Crew] = {}
+        self._giving_way: dict[Priority, GivingWay] = {}
         self._runner = Runner(runtime, queue.pool, batch=_UNITS_AT_ONCE.get(queue, 1))
         match queue.pool:
             case Pool.INFERENCE:
                 self._staff_inference(self._warm_model())
             case Pool.PROVIDERS:
-                for lane in (Lane.LIVE, Lane.BULK):
+                for lane in (Priority.LIVE, Priority.BULK):
                     self._staff(lane, partial(self._runner.run_batch, lane=lane))
             case Pool.DELIVERY:
-                self._staff(Lane.LIVE, Courier(runtime).deliver_next)
+                self._staff(Priority.LIVE, Courier(runtime).deliver_next)
 
     @property
     def slots(self) -> int:
         """How many threads its crews may hold."""
         return len(self._crews) * _SLOTS[self._queue.pool]
 
-    def wake(self, job_id: UUID | None, lane: Lane, passes: int) -> None:
+    def wake(self, job_id: UUID | None, lane: Priority, passes: int) -> None:
         """Do whatever waits, in its turn. With no slot free, pass the message on, since a peer may be idle."""
         if not self._crews[lane].drain() and passes < min(self._peers, _MOST_PASSES):
             self._runtime.broker.wake(self._queue, job_id, lane, passes=passes + 1)
@@ -91,11 +92,11 @@ class Worker:
         if heartbeat := self._runtime.settings.heartbeat_file:
             heartbeat.touch()
 
-    def _staff(self, lane: Lane, run_once: RunOnce) -> None:
+    def _staff(self, lane: Priority, run_once: RunOnce) -> None:
         self._crews[lane] = Crew(run_once, _SLOTS[self._queue.pool], self.stopping)
 
     def _staff_inference(self, model: Scorer) -> None:
-        self._staff(Lane.LIVE, partial(self._runner.run_batch, scorer=model))
+        self._staff(Priority.LIVE, partial(self._runner.run_batch, scorer=model))
         # No more threads than the model has cores, or live work would queue behind the spare ones.
         pairs, threads = (_GPU_PAIRS_AT_ONCE, 1) if self._queue is Queue.GPU else (1, self._runtime.settings.cores)
         for lane, pause in _LONGEST_PAUSE_SECONDS.items():
@@ -119,16 +120,16 @@ class Worker:
     def _sweep(self) -> None:
         """Take up what no message announced: Redis lost it, a lease ran out or a retry fell due."""
         if self._queue.pool is Pool.DELIVERY:
-            self._crews[Lane.LIVE].drain_in_background()
+            self._crews[Priority.LIVE].drain_in_background()
         else:
             # What fell due just now is left for the worker that its message went to.
-            for lane in units.overdue(self._runtime, self._queue.pool, _SWEEP_SECONDS / 2):
+            for lane in tasks.overdue(self._runtime, self._queue.pool, _SWEEP_SECONDS / 2):
                 self._crews[lane].drain_in_background()
 
     def _keep_leases(self) -> None:
         advancing = [lane for lane, scorer in self._giving_way.items() if scorer.advancing]
         if stuck := self._runner.stuck(spared=advancing):
-            log.critical("step_timed_out", job_ids=[unit.job_id for unit in stuck], step=stuck[0].step)
+            log.critical("step_timed_out", job_ids=[task.job_id for task in stuck], step=stuck[0].step)
             os._exit(1)
         self._runner.renew_leases()
 

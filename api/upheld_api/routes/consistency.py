@@ -8,11 +8,12 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import Discriminator, Tag
 
 from upheld.drift.trials import Run
-from upheld.services.consistency import checks, history, runs
-from upheld.services.consistency.checks import ConsistencyJob, QuestionBody, SamplesBody
-from upheld.services.consistency.history import SuiteRunJob
-from upheld.services.consistency.runs import SuiteBody
-from upheld.services.jobs.history import JobView, find
+from upheld.service.consistency import service as consistency
+from upheld.service.consistency.views import ConsistencyJob, QuestionBody, SamplesBody
+from upheld.service.jobs.history import find
+from upheld.service.jobs.views import JobView
+from upheld.service.suites import history, runs
+from upheld.service.suites.views import SuiteBody, SuiteRunJob
 from upheld_api.routing import Member, Service, Submitter, api_router
 from upheld_api.waiting import FINISHED_IN_TIME, IdempotencyKey, Wait, accepted
 
@@ -51,7 +52,7 @@ async def submit_consistency_check(
     if isinstance(body, SuiteBody):
         job = await run_in_threadpool(runs.submit, runtime, caller, body, idempotency_key)
     else:
-        job = await run_in_threadpool(checks.submit, runtime, caller, body, idempotency_key)
+        job = await run_in_threadpool(consistency.submit, runtime, caller, body, idempotency_key)
     return await accepted(request, response, caller, job, wait)
 
 
@@ -59,7 +60,7 @@ async def submit_consistency_check(
 def get_consistency_check(job_id: UUID, caller: Member, runtime: Service) -> ConsistencyJob:
     """A job of the kind `consistency` or `question`."""
     with runtime.transaction() as db:
-        return checks.show(find(db, caller, job_id))
+        return consistency.show(find(db, caller, job_id))
 
 
 @router.get("/suite-runs/{job_id}")

@@ -13,15 +13,22 @@ from starlette.datastructures import UploadFile
 from upheld.errors import InputError
 from upheld.evaluation.comparison import Comparison
 from upheld.evaluation.metrics import CaseResult
-from upheld.services.evaluations import baselines, cases, reports, running
-from upheld.services.evaluations.baselines import BaselineView, ComparisonQuery, PinForm
-from upheld.services.evaluations.cases import CaseFilter
-from upheld.services.evaluations.options import EvaluationOptions
-from upheld.services.evaluations.reports import EvaluationFilter, EvaluationView, ListedEvaluation
-from upheld.services.jobs.history import JobView
-from upheld.services.views import Page, Paging
+from upheld.server.views import Page, Paging
+from upheld.service.evaluations import baselines, cases, reports
+from upheld.service.evaluations import service as evaluations
+from upheld.service.evaluations.options import EvaluationOptions
+from upheld.service.evaluations.views import (
+    BaselineView,
+    CaseFilter,
+    ComparisonQuery,
+    EvaluationFilter,
+    EvaluationView,
+    ListedEvaluation,
+    PinForm,
+)
+from upheld.service.jobs.views import JobView
 from upheld_api.downloads import JsonFile
-from upheld_api.routing import Admin, Member, Reader, Service, Submitter, api_router, body_limit
+from upheld_api.routing import Admin, Member, Service, Submitter, Viewer, api_router, body_limit
 from upheld_api.waiting import FINISHED_IN_TIME, IdempotencyKey, Wait, accepted
 
 router = api_router("evaluations")
@@ -61,7 +68,7 @@ async def submit_evaluation(
     async with _dataset(request) as (stream, name, fields):
         fields += request.query_params.multi_items()
         job = await anyio.to_thread.run_sync(
-            running.submit, runtime, caller, stream, name, fields, idempotency_key, limiter=_READERS
+            evaluations.submit, runtime, caller, stream, name, fields, idempotency_key, limiter=_READERS
         )
     return await accepted(request, response, caller, job, wait)
 
@@ -85,7 +92,7 @@ async def _dataset(request: Request) -> AsyncIterator[tuple[IO[bytes], str | Non
 
 @router.get("/evaluations")
 def list_evaluations(
-    wanted: Annotated[EvaluationFilter, Query()], caller: Reader, runtime: Service
+    wanted: Annotated[EvaluationFilter, Query()], caller: Viewer, runtime: Service
 ) -> Page[ListedEvaluation]:
     """The project's evaluations, newest first, with their means."""
     with runtime.transaction() as db:
@@ -118,7 +125,7 @@ def download_report(job_id: UUID, caller: Member, runtime: Service) -> JsonFile:
 
 @router.get("/evaluations/{job_id}/comparison")
 def compare_evaluations(
-    job_id: UUID, wanted: Annotated[ComparisonQuery, Query()], caller: Reader, runtime: Service
+    job_id: UUID, wanted: Annotated[ComparisonQuery, Query()], caller: Viewer, runtime: Service
 ) -> Comparison:
     """What changed since another evaluation of the same questions, as `upheld compare` gives it."""
     return baselines.comparison(runtime, caller, job_id, wanted)
@@ -133,7 +140,7 @@ def pin_evaluation(job_id: UUID, form: PinForm, caller: Admin, runtime: Service)
 
 @router.get("/evaluation-baselines")
 def list_evaluation_baselines(
-    paging: Annotated[Paging, Query()], caller: Reader, runtime: Service
+    paging: Annotated[Paging, Query()], caller: Viewer, runtime: Service
 ) -> Page[BaselineView]:
     """The project's baselines, by name."""
     with runtime.transaction() as db:

@@ -2,9 +2,9 @@
 
 from uuid import UUID
 
-from upheld.services import explanations
-from upheld.services.explanations import Explanation
-from upheld.services.jobs import history
+from upheld.service.explanations import service as explanations
+from upheld.service.explanations.views import Explanation
+from upheld.service.jobs import history
 from upheld_api.routing import Member, Service, api_router
 
 router = api_router("verifications")

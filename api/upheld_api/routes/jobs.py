@@ -5,17 +5,19 @@ from uuid import UUID
 
 from fastapi import Query, Request
 
-from upheld.services.jobs import endings, erasure, history, intake
-from upheld.services.jobs.history import JobFilter, JobView, ListedJob
-from upheld.services.views import Page
-from upheld_api.routing import Admin, Member, Reader, Service, Submitter, api_router
+from upheld.queue import endings
+from upheld.server.views import Page
+from upheld.service.jobs import erasure, history
+from upheld.service.jobs import service as intake
+from upheld.service.jobs.views import JobFilter, JobView, ListedJob
+from upheld_api.routing import Admin, Member, Service, Submitter, Viewer, api_router
 from upheld_api.waiting import Wait, wait_for
 
 router = api_router("jobs")
 
 
 @router.get("/jobs")
-def list_jobs(wanted: Annotated[JobFilter, Query()], caller: Reader, runtime: Service) -> Page[ListedJob]:
+def list_jobs(wanted: Annotated[JobFilter, Query()], caller: Viewer, runtime: Service) -> Page[ListedJob]:
     """The project's jobs, newest first, without their results."""
     with runtime.transaction() as db:
         return history.page(db, caller.project_id, wanted)

@@ -5,9 +5,9 @@ from uuid import UUID
 
 from fastapi import Query
 
-from upheld.services import keys
-from upheld.services.keys import KeyForm, KeyView, NewKey
-from upheld.services.views import Page, Paging
+from upheld.server.views import Page, Paging
+from upheld.service.keys import service as keys
+from upheld.service.keys.views import KeyForm, KeyView, NewKey
 from upheld_api.routing import Admin, Service, api_router
 
 router = api_router("keys")

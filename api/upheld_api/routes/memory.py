@@ -5,24 +5,24 @@ from uuid import UUID
 
 from fastapi import Query
 
-from upheld.services import memory
-from upheld.services.jobs import history
-from upheld.services.memory import MemoryFilter, RememberedClaim
-from upheld.services.views import Page
-from upheld_api.routing import Admin, Reader, Service, api_router
+from upheld.server.views import Page
+from upheld.service.jobs import history
+from upheld.service.memory import service as memory
+from upheld.service.memory.views import MemoryFilter, RememberedClaim
+from upheld_api.routing import Admin, Service, Viewer, api_router
 
 router = api_router("memory")
 
 
 @router.get("/memory")
-def list_memory(wanted: Annotated[MemoryFilter, Query()], caller: Reader, runtime: Service) -> Page[RememberedClaim]:
+def list_memory(wanted: Annotated[MemoryFilter, Query()], caller: Viewer, runtime: Service) -> Page[RememberedClaim]:
     """Remembered claims, newest first. Stale ones are left out unless they are asked for."""
     with runtime.transaction() as db:
         return memory.page(db, caller.project_id, wanted)
 
 
 @router.get("/jobs/{job_id}/memory")
-def list_job_memory(job_id: UUID, caller: Reader, runtime: Service) -> Page[RememberedClaim]:
+def list_job_memory(job_id: UUID, caller: Viewer, runtime: Service) -> Page[RememberedClaim]:
     """What was remembered of a job's answer, stale or not, in order and on one page."""
     with runtime.transaction() as db:
         return memory.of_job(db, history.find(db, caller, job_id))

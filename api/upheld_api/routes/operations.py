@@ -4,9 +4,10 @@ from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from upheld.services import metrics, workers
-from upheld.services.pools import Queue
-from upheld.services.views import View
+from upheld.queue import workers
+from upheld.queue.pools import Queue
+from upheld.server.views import View
+from upheld.service.monitoring import service as monitoring
 from upheld_api.routing import Service
 
 router = APIRouter(tags=["operations"])
@@ -39,4 +40,4 @@ def ready(runtime: Service, response: Response) -> Readiness:
 @router.get("/metrics", response_class=PlainTextResponse)
 def prometheus_metrics(runtime: Service) -> Response:
     """The metrics of the API and of every worker."""
-    return Response(metrics.scrape(runtime), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return Response(monitoring.scrape(runtime), media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -4,16 +4,17 @@ from typing import Annotated
 
 from fastapi import Query
 
-from upheld.services import connections, policies
-from upheld.services.policies import PolicyView, ProjectPolicy
-from upheld.services.views import Page, Paging, Version
-from upheld_api.routing import Admin, Reader, Service, api_router
+from upheld.server.views import Page, Paging, Version
+from upheld.service.connections import service as connections
+from upheld.service.policies import service as policies
+from upheld.service.policies.views import PolicyView, ProjectPolicy
+from upheld_api.routing import Admin, Service, Viewer, api_router
 
 router = api_router("policy")
 
 
 @router.get("/policy")
-def get_policy(caller: Reader, runtime: Service, version: Version | None = None) -> PolicyView:
+def get_policy(caller: Viewer, runtime: Service, version: Version | None = None) -> PolicyView:
     """The policy in force, or an earlier version."""
     with runtime.transaction() as db:
         return policies.get(db, caller.project_id, version or caller.policy_version)
@@ -29,7 +30,7 @@ def replace_policy(policy: ProjectPolicy, caller: Admin, runtime: Service) -> Po
 
 
 @router.get("/policy/versions")
-def list_policy_versions(paging: Annotated[Paging, Query()], caller: Reader, runtime: Service) -> Page[PolicyView]:
+def list_policy_versions(paging: Annotated[Paging, Query()], caller: Viewer, runtime: Service) -> Page[PolicyView]:
     """Every version, newest first."""
     with runtime.transaction() as db:
         return policies.page(db, caller.project_id, paging)

@@ -5,10 +5,11 @@ from uuid import UUID
 
 from fastapi import Query
 
-from upheld.services import keys, projects
-from upheld.services.keys import KeyForm, NewKey
-from upheld.services.projects import NewProject, ProjectForm, ProjectView, RetentionForm
-from upheld.services.views import Page, Paging
+from upheld.server.views import Page, Paging
+from upheld.service.keys import service as keys
+from upheld.service.keys.views import KeyForm, NewKey
+from upheld.service.projects import service as projects
+from upheld.service.projects.views import NewProject, ProjectForm, ProjectView, RetentionForm
 from upheld_api.routing import Admin, Member, Operator, Service, api_router
 
 router = api_router("projects")

@@ -6,9 +6,9 @@ from uuid import UUID
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 
-from upheld.services import repairs
-from upheld.services.jobs import history
-from upheld.services.repairs import RepairView
+from upheld.service.jobs import history
+from upheld.service.repairs import service as repairs
+from upheld.service.repairs.views import RepairView
 from upheld_api.routing import Member, Service, api_router
 from upheld_api.waiting import Wait, wait_for
 

@@ -5,22 +5,29 @@ from uuid import UUID
 
 from fastapi import Query
 
-from upheld.services.reviews import fitting, marks, mistakes, queue, replay
-from upheld.services.reviews.fitting import FitQuery
-from upheld.services.reviews.marks import ReviewFilter, ReviewForm, ReviewView
-from upheld.services.reviews.queue import QueuedAnswer, QueueFilter
-from upheld.services.reviews.replay import Replay, ReplayForm
-from upheld.services.reviews.sampling import AnswerFilter
-from upheld.services.views import Page
+from upheld.server.views import Page
+from upheld.service.reviews import fitting, mistakes, queue, replay
+from upheld.service.reviews import service as marks
+from upheld.service.reviews.sampling import AnswerFilter
+from upheld.service.reviews.views import (
+    FitQuery,
+    QueuedAnswer,
+    QueueFilter,
+    Replay,
+    ReplayForm,
+    ReviewFilter,
+    ReviewForm,
+    ReviewView,
+)
 from upheld.thresholds.budgets import ReviewFit
 from upheld_api.downloads import JsonLines
-from upheld_api.routing import Admin, Reader, Service, api_router
+from upheld_api.routing import Admin, Service, Viewer, api_router
 
 router = api_router("reviews")
 
 
 @router.get("/reviews/queue")
-def get_review_queue(wanted: Annotated[QueueFilter, Query()], caller: Reader, runtime: Service) -> Page[QueuedAnswer]:
+def get_review_queue(wanted: Annotated[QueueFilter, Query()], caller: Viewer, runtime: Service) -> Page[QueuedAnswer]:
     """Answers to review: blocked, flagged, doubtful and allowed ones in turn, each drawn at random."""
     with runtime.transaction() as db:
         return queue.page(db, caller.project_id, wanted)
@@ -34,20 +41,20 @@ def add_review(job_id: UUID, form: ReviewForm, caller: Admin, runtime: Service) 
 
 
 @router.get("/reviews")
-def list_reviews(wanted: Annotated[ReviewFilter, Query()], caller: Reader, runtime: Service) -> Page[ReviewView]:
+def list_reviews(wanted: Annotated[ReviewFilter, Query()], caller: Viewer, runtime: Service) -> Page[ReviewView]:
     """Reviews, newest first. The latest review of a claim stands."""
     with runtime.transaction() as db:
         return marks.page(db, caller.project_id, wanted)
 
 
 @router.get("/reviews/fit")
-def fit_thresholds(wanted: Annotated[FitQuery, Query()], caller: Reader, runtime: Service) -> ReviewFit:
+def fit_thresholds(wanted: Annotated[FitQuery, Query()], caller: Viewer, runtime: Service) -> ReviewFit:
     """Thresholds that keep a budget, from the reviews. Nothing is applied."""
     return fitting.fit(runtime, caller, wanted)
 
 
 @router.get("/reviews/mistakes", response_class=JsonLines, status_code=200)
-def export_mistakes(wanted: Annotated[AnswerFilter, Query()], caller: Reader, runtime: Service) -> JsonLines:
+def export_mistakes(wanted: Annotated[AnswerFilter, Query()], caller: Viewer, runtime: Service) -> JsonLines:
     """The answers with a verdict that was marked wrong, as JSON Lines for `upheld evaluate`."""
     return JsonLines.of(mistakes.export_lines(runtime, caller.project_id, wanted))
 

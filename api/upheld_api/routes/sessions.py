@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Depends
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from upheld.services import sessions
-from upheld.services.sessions import NewSession, SignInLink
+from upheld.service.sessions import service as sessions
+from upheld.service.sessions.views import NewSession, SignInLink
 from upheld_api.errors import ErrorReply
 from upheld_api.routing import Admin, Service, api_router
 

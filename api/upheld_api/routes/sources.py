@@ -4,10 +4,11 @@ from typing import Annotated
 
 from fastapi import Query
 
-from upheld.services import source_erasure, sources
-from upheld.services.sources import SourceForm, SourceId, SourceSummary, SourceText, SourceView, VersionView
-from upheld.services.views import Page, Paging, Version
-from upheld_api.routing import Admin, Reader, Service, api_router
+from upheld.server.views import Page, Paging, Version
+from upheld.service.sources import erasure as source_erasure
+from upheld.service.sources import service as sources
+from upheld.service.sources.views import SourceForm, SourceId, SourceSummary, SourceText, SourceView, VersionView
+from upheld_api.routing import Admin, Service, Viewer, api_router
 
 router = api_router("sources")
 
@@ -27,14 +28,14 @@ def save_source(source_id: SourceId, form: SourceText, caller: Admin, runtime: S
 
 
 @router.get("/sources")
-def list_sources(paging: Annotated[Paging, Query()], caller: Reader, runtime: Service) -> Page[SourceSummary]:
+def list_sources(paging: Annotated[Paging, Query()], caller: Viewer, runtime: Service) -> Page[SourceSummary]:
     """The latest version of each source, by id, without its text."""
     with runtime.transaction() as db:
         return sources.page(db, caller.project_id, paging)
 
 
 @router.get("/sources/{source_id}")
-def get_source(source_id: SourceId, caller: Reader, runtime: Service, version: Version | None = None) -> SourceView:
+def get_source(source_id: SourceId, caller: Viewer, runtime: Service, version: Version | None = None) -> SourceView:
     """The latest version of a source, or an earlier one."""
     with runtime.transaction() as db:
         return sources.get(db, caller.project_id, source_id, version)
@@ -42,7 +43,7 @@ def get_source(source_id: SourceId, caller: Reader, runtime: Service, version: V
 
 @router.get("/sources/{source_id}/versions")
 def list_source_versions(
-    source_id: SourceId, paging: Annotated[Paging, Query()], caller: Reader, runtime: Service
+    source_id: SourceId, paging: Annotated[Paging, Query()], caller: Viewer, runtime: Service
 ) -> Page[VersionView]:
     """A source's versions, newest first."""
     with runtime.transaction() as db:

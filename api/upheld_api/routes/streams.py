@@ -6,12 +6,13 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect, status
 from fastapi.concurrency import run_in_threadpool
 
 from upheld.errors import InputError
-from upheld.services import keys, policies
-from upheld.services.errors import BusyError
-from upheld.services.keys import Scope
-from upheld.services.logs import log
-from upheld.services.runtime import Runtime
-from upheld.services.streams import feeding
+from upheld.queue.runtime import Runtime
+from upheld.server.errors import BusyError
+from upheld.server.logs import log
+from upheld.service.keys import service as keys
+from upheld.service.keys.views import Scope
+from upheld.service.policies import service as policies
+from upheld.service.streams import service as feeding
 from upheld.store.database import UNREACHABLE
 from upheld_api import errors, messages
 from upheld_api.messages import IdleError, send

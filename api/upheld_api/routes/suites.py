@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import Query
 
 from upheld.drift.suite import Suite
-from upheld.services.consistency import history, schedules, suites
-from upheld.services.consistency.history import BaselineForm, RunSummary
-from upheld.services.consistency.suites import Choice, PlanView, Schedule, SuiteName, SuiteView
-from upheld.services.views import Page, Paging
-from upheld_api.routing import Admin, Reader, Service, api_router
+from upheld.server.views import Page, Paging
+from upheld.service.suites import history, schedules
+from upheld.service.suites import service as suites
+from upheld.service.suites.views import BaselineForm, Choice, PlanView, RunSummary, Schedule, SuiteName, SuiteView
+from upheld_api.routing import Admin, Service, Viewer, api_router
 
 router = api_router("suites")
 
@@ -22,14 +22,14 @@ def save_suite(suite_name: SuiteName, suite: Suite, caller: Admin, runtime: Serv
 
 
 @router.get("/suites")
-def list_suites(paging: Annotated[Paging, Query()], caller: Reader, runtime: Service) -> Page[SuiteView]:
+def list_suites(paging: Annotated[Paging, Query()], caller: Viewer, runtime: Service) -> Page[SuiteView]:
     """The suites with their tests, by name."""
     with runtime.transaction() as db:
         return suites.page(db, caller.project_id, paging)
 
 
 @router.get("/suites/{suite_name}")
-def get_suite(suite_name: SuiteName, caller: Reader, runtime: Service) -> SuiteView:
+def get_suite(suite_name: SuiteName, caller: Viewer, runtime: Service) -> SuiteView:
     """One suite."""
     with runtime.transaction() as db:
         return SuiteView.model_validate(suites.find(db, caller.project_id, suite_name))
@@ -43,7 +43,7 @@ def delete_suite(suite_name: SuiteName, caller: Admin, runtime: Service) -> None
 
 
 @router.get("/suites/{suite_name}/plan")
-def plan_suite(suite_name: SuiteName, choice: Annotated[Choice, Query()], caller: Reader, runtime: Service) -> PlanView:
+def plan_suite(suite_name: SuiteName, choice: Annotated[Choice, Query()], caller: Viewer, runtime: Service) -> PlanView:
     """Count the calls that a run would make, and make none."""
     with runtime.transaction() as db:
         stored = suites.find(db, caller.project_id, suite_name)
@@ -52,7 +52,7 @@ def plan_suite(suite_name: SuiteName, choice: Annotated[Choice, Query()], caller
 
 @router.get("/suites/{suite_name}/runs")
 def list_suite_runs(
-    suite_name: SuiteName, paging: Annotated[Paging, Query()], caller: Reader, runtime: Service
+    suite_name: SuiteName, paging: Annotated[Paging, Query()], caller: Viewer, runtime: Service
 ) -> Page[RunSummary]:
     """A suite's runs, newest first, with figures for each test on each connection."""
     with runtime.transaction() as db:

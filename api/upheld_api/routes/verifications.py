@@ -6,12 +6,12 @@ from fastapi import Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
-from upheld.services import verifications
-from upheld.services.jobs import history
-from upheld.services.jobs.history import JobView
-from upheld.services.keys import Scope
-from upheld.services.verifications import CaseView, VerificationBody
-from upheld.services.views import View
+from upheld.server.views import View
+from upheld.service.jobs import history
+from upheld.service.jobs.views import JobView
+from upheld.service.keys.views import Scope
+from upheld.service.verifications import service as verifications
+from upheld.service.verifications.views import CaseView, VerificationBody
 from upheld_api.routing import Member, Service, Submitter, api_router, body_limit
 from upheld_api.waiting import FINISHED_IN_TIME, IdempotencyKey, Wait, accepted
 

@@ -5,9 +5,9 @@ from uuid import UUID
 
 from fastapi import Query
 
-from upheld.services.views import Page, Paging
-from upheld.services.webhooks import endpoints
-from upheld.services.webhooks.endpoints import (
+from upheld.server.views import Page, Paging
+from upheld.service.webhooks import service as endpoints
+from upheld.service.webhooks.views import (
     DeliveryFilter,
     DeliveryView,
     Rotation,
@@ -16,7 +16,7 @@ from upheld.services.webhooks.endpoints import (
     WebhookView,
     WebhookWithSecret,
 )
-from upheld_api.routing import Admin, Reader, Service, api_router
+from upheld_api.routing import Admin, Service, Viewer, api_router
 
 router = api_router("webhooks")
 
@@ -69,7 +69,7 @@ def rotate_secret(webhook_id: UUID, caller: Admin, runtime: Service, form: Rotat
 
 
 @router.get("/deliveries")
-def list_deliveries(wanted: Annotated[DeliveryFilter, Query()], caller: Reader, runtime: Service) -> Page[DeliveryView]:
+def list_deliveries(wanted: Annotated[DeliveryFilter, Query()], caller: Viewer, runtime: Service) -> Page[DeliveryView]:
     """The delivery log, newest first."""
     with runtime.transaction() as db:
         return endpoints.deliveries(db, caller.project_id, wanted)

@@ -15,7 +15,7 @@ from upheld.domain.result import Decision
 from upheld.errors import InputError, UpheldError
 from upheld.inference.loading import load_scorer
 from upheld.providers import Connection, Provider, ProviderError, Status, load_connections
-from upheld.services.settings import ServerSettings
+from upheld.server.settings import ServerSettings
 from upheld.settings import Device, Settings
 from upheld.verification.verifier import Verifier
 

@@ -12,10 +12,10 @@ from pydantic import SecretStr
 
 from upheld.errors import InputError
 from upheld.inference.runtime import choose_hardware
-from upheld.services import setup
-from upheld.services.broker import Broker
-from upheld.services.pools import Queue
-from upheld.services.settings import ServerSettings
+from upheld.queue.broker import Broker
+from upheld.queue.pools import Queue
+from upheld.server.settings import ServerSettings
+from upheld.service import setup
 from upheld.stack import ports, programs, servers
 from upheld.stack.folder import State, new_key
 from upheld.stack.ports import LOOPBACK

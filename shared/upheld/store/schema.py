@@ -10,14 +10,14 @@ from psycopg import sql
 from sqlalchemy import URL, Connection, MetaData, func, select, text
 
 from upheld.discovery import import_all
-from upheld.store.tables import Base
+from upheld.store.columns import Base
 
 _MIGRATION_LOCK = 0x757068656C64
 
 
 def metadata() -> MetaData:
     """Every table."""
-    import_all("upheld.store.tables")
+    import_all("upheld.service")
     return Base.metadata
 
 

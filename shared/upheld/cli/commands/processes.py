@@ -47,8 +47,8 @@ def flower(host: HostOption = ports.LOOPBACK, port: PortOption = 5555) -> None:
 def migrate() -> None:
     """Create or update the tables, the app's database role and the default project."""
     with server_extra():
-        from upheld.services import setup
-        from upheld.services.settings import ServerSettings
+        from upheld.server.settings import ServerSettings
+        from upheld.service import setup
 
     if not setup.migrate(ServerSettings.load()):
         raise InputError("The database is up to date, but UPHELD_API_KEY has been revoked. Set another, or unset it.")

@@ -1,0 +1,1 @@
+"""What every process of the service shares: settings, errors, logs, metrics and the bases of views."""

@@ -1,0 +1,1 @@
+"""Checking whether a model gives one answer to one question."""

@@ -1,0 +1,1 @@
+"""Evaluating a dataset, and comparing it with a baseline."""

@@ -1,0 +1,1 @@
+"""Jobs of every kind: accepting, finding and erasing them."""

@@ -1,0 +1,1 @@
+"""The supported claims of allowed answers."""

@@ -1,0 +1,1 @@
+"""A project's traffic at a glance."""

@@ -1,0 +1,1 @@
+"""Projects, to which everything else belongs."""

@@ -1,0 +1,1 @@
+"""Requesting samples from a model, for consistency checks and suites."""

@@ -1,0 +1,1 @@
+"""Stored sources and their versions."""

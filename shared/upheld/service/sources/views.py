@@ -1,0 +1,36 @@
+"""What the API accepts and shows for stored sources."""
+
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field
+
+from upheld.domain.case import Text
+from upheld.server.views import Form, View
+
+# An id is one segment of a URL's path, so it has no slash and is not "." or "..".
+SourceId = Annotated[str, Field(max_length=200, pattern=r"^[^/.\x00-\x1f\x7f][^/\x00-\x1f\x7f]*$")]
+
+
+class SourceText(Form):
+    text: Text
+
+
+class SourceForm(SourceText):
+    id: SourceId
+
+
+class VersionView(View):
+    version: int
+    content_hash: str
+    """SHA-256 of the text as UTF-8."""
+    characters: int
+    created_at: datetime
+
+
+class SourceSummary(VersionView):
+    id: str
+
+
+class SourceView(SourceSummary):
+    text: str

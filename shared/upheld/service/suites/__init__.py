@@ -1,0 +1,1 @@
+"""Stored suites of questions, their runs and their schedules."""

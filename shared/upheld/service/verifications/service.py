@@ -1,0 +1,85 @@
+"""Accepts answers for verification, and shows what a job verified."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy.orm import Session
+
+from upheld.domain.case import Case
+from upheld.queue.runtime import Runtime
+from upheld.queue.steps import Step
+from upheld.queue.tables import Job
+from upheld.server.errors import NotFoundError
+from upheld.server.settings import ServerSettings
+from upheld.service.jobs import service as intake
+from upheld.service.keys.service import Caller
+from upheld.service.sources import service as sources
+from upheld.service.verifications.steps import (
+    VERIFICATION,
+    source_characters,
+)
+from upheld.service.verifications.views import CaseView, UsedSource, VerificationBody
+from upheld.store.columns import Json
+
+REQUEST_FORMAT = 1
+
+
+def submit(
+    runtime: Runtime, caller: Caller, bodies: Sequence[VerificationBody], *, bulk: bool, idempotency_key: str | None
+) -> list[Job]:
+    """Queue answers for verification: all of them, or none."""
+    with runtime.transaction() as db:
+        return accept(runtime, db, caller, bodies, bulk=bulk, idempotency_key=idempotency_key)
+
+
+def accept(
+    runtime: Runtime,
+    db: Session,
+    caller: Caller,
+    bodies: Sequence[VerificationBody],
+    *,
+    bulk: bool,
+    idempotency_key: str | None = None,
+    first: Step | None = None,
+) -> list[Job]:
+    """As `submit`, within a transaction."""
+    prepare = partial(_request, runtime, db, caller.project_id)
+    jobs, new = intake.submit(
+        runtime, db, caller, VERIFICATION, bodies, prepare, bulk=bulk, idempotency_key=idempotency_key, first=first
+    )
+    for job in jobs if new else ():
+        sources.keep(db, job.id, job.request["pins"])
+    return jobs
+
+
+def count_sources(settings: ServerSettings, fields: Any, place: str = "") -> None:
+    """Refuse the fields of a body with too many sources, before the time is spent to validate each."""
+    lists = [fields.get("sources"), fields.get("source_ids")] if isinstance(fields, dict) else []
+    count = sum(len(each) if isinstance(each, list) else isinstance(each, str) for each in lists)
+    settings.check_limit("max_sources", count, place + "There are {} sources")
+
+
+def _request(runtime: Runtime, db: Session, project_id: UUID, body: VerificationBody) -> Json:
+    """Check the lengths of a body whose sources have been counted, and pin the stored ones."""
+    check = runtime.settings.check_limit
+    check("max_answer_characters", len(body.answer), "The answer has {} characters")
+    request = {
+        "format": REQUEST_FORMAT,
+        "case": body.model_dump(mode="json", include=set(Case.model_fields)),
+        "pins": sources.pin(db, project_id, list(dict.fromkeys(body.source_ids))),
+    }
+    check("max_source_characters", source_characters(request), "The sources have {} characters")
+    return request
+
+
+def show_case(db: Session, job: Job) -> CaseView:
+    if "case" not in job.request:
+        raise NotFoundError(f"The job {job.id} is of the kind {job.kind}, which has no case.")
+    case, pins = job.request["case"], job.request["pins"]
+    stored = [
+        UsedSource(id=pin["id"], version=pin["version"], text=source and source.text)
+        for pin, source in zip(pins, sources.read(db, pins), strict=True)
+    ]
+    return CaseView.model_validate({**case, "sources": [*case["sources"], *stored]})

@@ -1,0 +1,93 @@
+"""The steps of a verification: check the claims, ask the judge about doubtful ones, and decide."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from upheld.domain.case import Case
+from upheld.domain.policy import gate
+from upheld.domain.result import Claim, Decision
+from upheld.errors import InputError
+from upheld.guard.unfinished import unfinished
+from upheld.ledger import records
+from upheld.queue.pools import Pool
+from upheld.queue.steps import KINDS, Done, Kind, Step, StepOutcome, Work
+from upheld.service.sources import service as sources
+from upheld.service.verifications import judging
+from upheld.service.webhooks.events import event
+from upheld.store.columns import Json
+
+# Characters. Such an answer has about 25 claims, which take a second of a core.
+_HEAVY_ANSWER, _HEAVY_SOURCES = 3_000, 200_000
+DROPPED = {"stream": "dropped"}
+"""Marks the request, result, ledger entry and webhooks of an answer whose end never came."""
+EVENTS = {Decision.BLOCKED: event("answer.blocked"), Decision.FLAGGED: event("answer.flagged")}
+
+
+def load_case(work: Work) -> Case:
+    """The job's case, with the text of the versions that it pinned."""
+    case, stored = work.job.request["case"], []
+    if pins := work.job.request["pins"]:
+        with work.runtime.transaction() as db:
+            stored = sources.read(db, pins)
+    if None in stored:
+        raise InputError(sources.ERASED)
+    return Case.parse({**case, "sources": [*case["sources"], *stored]})
+
+
+def conclude(work: Work, case: Case, claims: Sequence[Claim], checker: str, *, dropped: bool = False) -> Done:
+    """End a job with these verdicts, gated by its project's policy. Any pool can do it.
+
+    The answer of a `dropped` stream, or of a retry of one, may have gone on, so it ends in an unchecked claim.
+    """
+    from upheld.verification.results import result_of  # Here, so that the API does not load the checker.
+
+    policy, marks = work.policy, {}
+    if dropped or DROPPED.items() <= work.job.request.items():
+        claims, marks = [*claims, unfinished(case.answer, claims)], DROPPED
+    result = replace(result_of(case.id, claims, checker, policy.gate), enforced=not policy.shadow)
+    fields = result.to_dict()
+    first_stored = len(work.job.request["case"]["sources"]) + 1
+    record = records.verification_record(case, result, work.job.digest_key) | {
+        "source_versions": [
+            {"source": position, "uuid": pin["uuid"], "version": pin["version"]}
+            for position, pin in enumerate(work.job.request["pins"], first_stored)
+        ],
+    }
+    events = {}
+    if result.decision in EVENTS and KINDS[work.job.kind].alerts:
+        shown = zip(result.claims, fields["claims"], strict=True)
+        caught = [entry for claim, entry in shown if gate(claim, policy.gate) is not Decision.ALLOWED]
+        events[EVENTS[result.decision]] = {"case_id": case.id, "claims": caught}
+    return Done(fields | marks, record | marks, result.decision, result.risk, events)
+
+
+def _verify(batch: Sequence[Work]) -> list[StepOutcome]:
+    from upheld.verification.verifier import Verifier  # Here, so that only inference workers load ONNX Runtime.
+
+    cases = [load_case(work) for work in batch]
+    results = Verifier(scorer=batch[0].scorer).verify_many(cases)
+    return [
+        judging.refer(work, result.claims, _JUDGE, {"checker": result.checker})
+        or conclude(work, case, result.claims, result.checker)
+        for work, case, result in zip(batch, cases, results, strict=True)
+    ]
+
+
+def _judge(batch: Sequence[Work]) -> list[Done]:
+    [work] = batch
+    case = load_case(work)
+    return [conclude(work, case, judging.review(work, case), work.task.input["checker"])]
+
+
+def source_characters(request: Json) -> int:
+    sent = sum(len(source["text"]) for source in request["case"]["sources"])
+    stored: int = sum(pin["characters"] for pin in request["pins"])
+    return sent + stored
+
+
+def is_heavy(request: Json) -> bool:
+    return len(request["case"]["answer"]) > _HEAVY_ANSWER or source_characters(request) > _HEAVY_SOURCES
+
+
+_JUDGE = Step("judge", Pool.PROVIDERS, _judge)
+VERIFICATION = Kind("verification", Step("verify", Pool.INFERENCE, _verify, batched=True, heavy=is_heavy))

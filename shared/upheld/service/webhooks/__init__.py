@@ -1,0 +1,1 @@
+"""Telling a project's own servers what happened."""

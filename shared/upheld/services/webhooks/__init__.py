@@ -1,1 +1,0 @@
-"""Signed webhooks: where they go, what fires them and how they are delivered."""
