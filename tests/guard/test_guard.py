@@ -139,7 +139,7 @@ def test_a_claim_whose_check_raised_is_never_released_by_a_later_one(verifier):
 
 def test_the_sources_are_indexed_once_and_each_claim_is_scored_once(verifier, monkeypatch):
     indexes, index = [], checks.SourceIndex
-    monkeypatch.setattr(checks, "SourceIndex", lambda sources: indexes.append(1) or index(sources))
+    monkeypatch.setattr(checks, "SourceIndex", lambda *evidence: indexes.append(1) or index(*evidence))
     scorer = Counting(verifier.scorer)
     run(Verifier(scorer=scorer).stream(SOURCES), ANSWER)
     assert (len(indexes), scorer.pairs) == (1, 3)

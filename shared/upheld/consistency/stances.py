@@ -7,8 +7,9 @@ from upheld.consistency.samples import ASIDE, Sample
 from upheld.inference.pairs import Pair, Score, Scorer
 from upheld.verification.answer.context import Context, Discourse
 from upheld.verification.english.words import terms, words
-from upheld.verification.evidence import select
+from upheld.verification.evidence import Scope, select
 from upheld.verification.language import is_readable
+from upheld.verification.premise import write_premise
 from upheld.verification.values import find_values, near, same
 
 _FRAME = "The answer is"
@@ -84,7 +85,8 @@ def _pair(sample: Sample, statement: Statement) -> Pair | None:
     if not (words(sample.gist) and words(statement.text)):  # The model reads one emoji as any other.
         return None
     values = find_values(statement.text)
-    evidence = select(sample.index, statement.text, values, statement.context).premise(statement.text, values)
+    passages = select(Scope(sample.index), statement.text, values, statement.context).entries
+    evidence = write_premise(passages, statement.text, values)
     premise, hypothesis = evidence or sample.gist, statement.text + "." * statement.text[-1:].isalnum()
     if question := statement.context.question:
         # "Paris" says nothing without its question, but a question that lists choices would seem to bear out any.

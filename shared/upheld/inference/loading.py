@@ -76,10 +76,8 @@ class _Prepared(NamedTuple):
 
 
 def _own(hardware: Hardware, root: Path) -> Model:
-    small, large = (
-        _prepare(pinned.fetch, pinned.digest, _OWN_ADAPTERS / f"{name}.safetensors", hardware, root)
-        for name, pinned in (("small", hub.SMALL), ("large", hub.LARGE))
-    )
+    adapters = {hub.SMALL: _OWN_ADAPTERS / "small.safetensors", hub.LARGE: _OWN_ADAPTERS / "large.safetensors"}
+    small, large = (_prepare(base.fetch, base.digest, adapter, hardware, root) for base, adapter in adapters.items())
 
     def open_large() -> Network:
         # Its scores go to the calibration, where a close call between two labels decides nothing.
@@ -87,7 +85,8 @@ def _own(hardware: Hardware, root: Path) -> Model:
             return FusedNetwork(large.path, large.precision, hardware)
 
     fingerprint = f"tiered-{small.precision}-{digest([small.path.name, large.path.name])}"
-    return replace(_fused(small, hardware), fingerprint=fingerprint, large=OnDemand(open_large))
+    weights = digest([hub.SMALL.digest, hub.LARGE.digest, *adapters.values()])
+    return replace(_fused(small, hardware), fingerprint=fingerprint, weights=weights, large=OnDemand(open_large))
 
 
 def _prepare(

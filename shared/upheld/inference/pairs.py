@@ -31,6 +31,8 @@ class Score:
     """The hypothesis asserts nothing. Always 0 from a model that is not tuned."""
     word_faults: tuple[float, ...] = ()
     """For each word of `hypothesis.split()`, the chance that it is at fault. Empty from a model that is not tuned."""
+    weights: str = ""
+    """Names Upheld's own pair of models, whatever their precision, if one of them gave it. Empty from any other."""
 
     @property
     def fault(self) -> float:

@@ -24,6 +24,8 @@ class Model:
     network: Network
     large: Network | None = None
     """For hard pairs. It has the same reader and labels."""
+    weights: str = ""
+    """See `Score.weights`."""
     labels: Sequence[str]
     """The field of `Score` that each logit gives."""
     budget: Budget
@@ -66,5 +68,6 @@ class ModelScorer:
             odds = np.exp(logits[row].astype(np.float64) - logits[row].max())
             chances = dict(zip(self._model.labels, (odds / odds.sum()).tolist(), strict=True))
             words = () if faults is None else faults[row, np.searchsorted(picks(pair), pair.word_starts)].tolist()
-            scores[place] = Score(**{"contradiction": 0.0} | chances, word_faults=tuple(words))
+            chances.setdefault("contradiction", 0.0)
+            scores[place] = Score(**chances, word_faults=tuple(words), weights=self._model.weights)
         return scores

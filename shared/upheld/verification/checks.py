@@ -5,18 +5,26 @@ from dataclasses import dataclass, replace
 from upheld.domain.case import Case
 from upheld.domain.result import Claim, Label, Reason, Tier
 from upheld.inference.pairs import Pair
+from upheld.verification.actions import check_actions
 from upheld.verification.answer import citations
 from upheld.verification.answer.claims import Piece, Shape, Splitter
 from upheld.verification.answer.context import Context, Discourse
+from upheld.verification.attempts import attempts
 from upheld.verification.derivations.derive import derive
 from upheld.verification.english.smalltalk import ASSENT, asserts_nothing
-from upheld.verification.evidence import Selection, select
+from upheld.verification.english.speech import CONTRAST
+from upheld.verification.evidence import Scope, Selection, select
 from upheld.verification.findings import Finding, Said, Scene
+from upheld.verification.grounding import unstated, with_holders
 from upheld.verification.index import SourceIndex
 from upheld.verification.language import is_readable
-from upheld.verification.values import Value, find_values, same
+from upheld.verification.premise import write_premise
+from upheld.verification.subjects import Focus, Subjects
+from upheld.verification.values import Value, find_values
 
 _MOST_SAID = 40
+_MOST_SENTENCES = 4
+"""Of findings, in one premise."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -34,15 +42,28 @@ class Check:
 
     def pair(self, selection: Selection) -> Pair:
         statement = self.piece.statement
-        return Pair(selection.premise(statement, self.values), statement, self.context.text)
+        sentences = list(dict.fromkeys(finding.sentence for finding in self.findings_in(selection) if finding.sentence))
+        worked_out = f" | [Worked out] {' '.join(sentences[:_MOST_SENTENCES])}" if sentences else ""
+        return Pair(write_premise(selection.entries, statement, self.values) + worked_out, statement, self.context.text)
+
+    def findings_in(self, selection: Selection) -> list[Finding]:
+        """Those that rest on no source that the selection was kept from."""
+        within = selection.scope.within
+        return [
+            finding
+            for finding in self.findings
+            if not within or all(entry.speaker or entry.source.id in within for entry in finding.entries)
+        ]
 
 
 class Reader:
-    """Reads one answer against sources that it indexes once. Gives a Claim where a rule settles it, else a Check."""
+    """Reads one answer against evidence that it indexes once. Gives a Claim where a rule settles it, else a Check."""
 
     def __init__(self, case: Case) -> None:
         self._source_ids = [source.id for source in case.sources]
-        self._index = SourceIndex(case.sources)
+        self._index = SourceIndex(case.sources, case.turns)
+        self._subjects = Subjects(self._index)
+        self._attempts = attempts(self._index)
         self._splitter = Splitter(self._source_ids)
         self._discourse = Discourse(case.question, case.history)
         self._said: list[Said] = []
@@ -61,31 +82,22 @@ class Reader:
         cited = citations.cited(piece.markers, self._source_ids)
         if not asserts:
             return ruled(piece, Label.SKIPPED, cited)
+        return self._check(piece, context, cited)
 
-        values = find_values(statement)
-        selections = [select(self._index, statement, values, context)]
-        nearest = "".join(pick.passage.text for pick in selections[0].picks[:1])
+    def _check(self, piece: Piece, context: Context, cited: tuple[str, ...]) -> Claim | Check:
+        statement, values = piece.statement, find_values(piece.statement)
+        scope = Scope(self._index, self._focus(piece, context))
+        selection = with_holders(select(scope, statement, values, context), values)
+        nearest = "".join(pick.passage.text for pick in selection.picks[:1])
         if piece.shape is not Shape.CODE and not is_readable(statement, nearest):
             if quoted := self._index.quoted(statement, cited):
                 return replace(ruled(piece, Label.SUPPORTED, cited), evidence=(quoted,))
             return ruled(piece, Label.UNCHECKED, cited, Reason.UNREADABLE_LANGUAGE)
-        if cited and any(entry.source.id not in cited for entry in selections[0].entries):
-            selections.append(select(self._index, statement, values, context, within=cited))
-        stated = [value for entry in selections[0].entries for value in entry.values]
-        unstated = [value for value in values if not any(same(value, other) for other in stated)]
-        scene = Scene(
-            statement=statement,
-            values=values,
-            unstated=unstated,
-            context=context,
-            said=tuple(self._said),
-            selection=selections[0],
-            index=self._index,
-        )
-        findings = derive(scene)
-        derived = [value for finding in findings if finding.holds for value in finding.values]
-        self._said += [Said(value, statement, value not in unstated or value in derived) for value in values]
-        del self._said[:-_MOST_SAID]
+
+        findings = self._findings(piece, values, context, selection)
+        selections = [selection.including(entry for finding in findings if finding.shows for entry in finding.entries)]
+        if cited and any(not entry.speaker and entry.source.id not in cited for entry in selection.entries):
+            selections.append(select(replace(scope, within=cited), statement, values, context))
         return Check(
             piece=piece,
             context=context,
@@ -95,6 +107,31 @@ class Reader:
             selections=selections,
             findings=findings,
         )
+
+    def _focus(self, piece: Piece, context: Context) -> Focus:
+        """The records that a claim names, or else those that the text before it does."""
+        is_item = piece.shape is not Shape.PROSE
+        speaks_of_others = CONTRAST.search(piece.statement) is not None
+        before = [] if speaks_of_others else [context.earlier, *getattr(context, "trail", ()), context.question]
+        return self._subjects.focus(piece.statement, before, is_item=is_item and not speaks_of_others)
+
+    def _findings(self, piece: Piece, values: list[Value], context: Context, selection: Selection) -> list[Finding]:
+        scene = Scene(
+            statement=piece.statement,
+            values=values,
+            unstated=unstated(values, selection),
+            context=context,
+            said=tuple(self._said),
+            selection=selection,
+            index=self._index,
+        )
+        findings = derive(scene)
+        if piece.shape is not Shape.CODE:
+            findings += check_actions(scene, self._attempts)
+        derived = [value for finding in findings if finding.holds for value in finding.values]
+        self._said += [Said(v, piece.statement, v not in scene.unstated or v in derived) for v in values]
+        del self._said[:-_MOST_SAID]
+        return findings
 
 
 def read_case(case: Case) -> list[Claim | Check]:

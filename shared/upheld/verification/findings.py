@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from upheld.domain.result import Reason
 from upheld.verification.answer.context import Context
 from upheld.verification.evidence import Selection
 from upheld.verification.index import Entry, SourceIndex
@@ -48,3 +49,9 @@ class Finding:
     """The values of the claim that it explains, or shows to be wrong."""
     entries: tuple[Entry, ...] = ()
     """The passages that it rests on."""
+    words: tuple[str, ...] = ()
+    """The words of the claim that are at fault."""
+    reason: Reason | None = None
+    """Why the claim does not pass if this does not hold, where that is not a wrong value."""
+    shows: bool = False
+    """The model must read its passages too, and not only its sentence."""

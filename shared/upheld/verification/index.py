@@ -1,29 +1,30 @@
-"""An index of the passages of an answer's sources."""
+"""An index of the passages of an answer's evidence."""
 
 import math
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice
 
 import numpy as np
 
 from upheld.domain.case import Source
+from upheld.domain.conversation import Speaker, Turn
 from upheld.domain.result import Evidence
-from upheld.verification.english.words import ANAPHOR, closed_compounds, terms
-from upheld.verification.passages import Passage
-from upheld.verification.reading.sources import read_passages
-from upheld.verification.values import Value, find_values
-
-Query = dict[str, float]
-"""Terms and their weights."""
+from upheld.verification.documents import Document, documents_of
+from upheld.verification.english.speech import only_asks
+from upheld.verification.passages import Passage, Record
+from upheld.verification.search_terms import Query, Searchable, read, read_once
+from upheld.verification.values import Value
 
 _CANDIDATES = 32
-_NEARBY = 0.6
-"""The worth of a term in a passage's heading or antecedent."""
+_MOST_SCANNED = 2_000
+_SHORT_FIELD = 100
+_LONGEST_REQUEST = 300
 _TOKEN = re.compile(r"[A-Za-z]{1,12}|\d{1,3}|\S")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|[_.\-/]+")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -32,66 +33,75 @@ class Entry:
 
     number: int
     first: int
-    """The number of its source's first entry."""
-    source: Source
+    """The number of its document's first entry."""
+    source: Document
     passage: Passage
     values: list[Value]
     terms: Query
     antecedent: "Entry | None"
     """The sentence that its opening pronoun leans on."""
+    is_argument: bool = False
+    """It is an argument of the call that its document answers: what was asked for, and not what came of it."""
+
+    @property
+    def speaker(self) -> Speaker | None:
+        return self.source.speaker
+
+    @property
+    def is_short_field(self) -> bool:
+        """A whole field of a record, and not one sentence of a long one."""
+        passage = self.passage
+        return passage.record is not None and len(passage.text) <= _SHORT_FIELD and ": " in passage.text[:60]
 
     @property
     def size(self) -> int:
-        """About how many characters of prose it is worth in a premise, where figures and headings cost more."""
-        passage = self.passage
-        length = max(len(passage.text), 3 * len(_TOKEN.findall(passage.text)))
-        return length + (8 + len(passage.heading) // 2 if passage.structured else 0)
+        """About how many characters of prose it is worth in a premise, where figures cost more."""
+        text = self.passage.text
+        return max(len(text), 3 * len(_TOKEN.findall(text))) + 4 * self.passage.structured
 
     def match(self, query: Query) -> float:
         shared = sum(weight * self.terms[term] for term, weight in query.items() if term in self.terms)
         return shared / (1 + len(self.passage.text) / 600)
 
-    def through(self, last: "Entry") -> Evidence:
-        """The stretch of the source from this passage to the end of another."""
-        return Evidence(source_id=self.source.id, start=self.passage.start, end=last.passage.end)
-
-
-def search_terms(text: str, values: Iterable[Value]) -> Query:
-    """What a text is found by: its stems, their pairs and openings, and its values whatever their spelling."""
-    stems = terms(text)
-    found = {f"{left} {right}": 0.4 for left, right in pairwise(stems)}
-    found |= {stem[:5] + "-": 0.25 for stem in stems if len(stem) >= 5}
-    found |= {stem: 0.3 if stem.isdigit() else 1.0 for stem in (*stems, *closed_compounds(text))}
-    for value in values:
-        found |= dict.fromkeys(value.keys, 0.5)
-        if value.dimension:
-            found[f"#{value.dimension}"] = 0.6
-    return found
+    def cite(self, start: int, end: int) -> Evidence:
+        """A stretch of this passage's document, by its offsets in the source or message."""
+        return Evidence(source_id=self.source.id, start=self.source.offset + start, end=self.source.offset + end)
 
 
 class SourceIndex:
-    """The sources of one answer. Their order makes no difference to what is found."""
+    """The evidence for one answer. The order of its sources makes no difference to what is found."""
 
-    def __init__(self, sources: Iterable[Source]) -> None:
+    def __init__(self, sources: Iterable[Source], turns: Iterable[Turn] = ()) -> None:
         self.entries: list[Entry] = []
+        self.documents: dict[Document, list[Entry]] = {}
+        self.fields: defaultdict[tuple[Document, Record], list[Entry]] = defaultdict(list)
+        """The entries of each record. Equal texts share their records, so the document is part of the key."""
         self._holders: dict[str, list[int]] = {}
-        self._terms_by_source: defaultdict[int, set[str]] = defaultdict(set)
+        self._terms_by_document: defaultdict[Document, set[str]] = defaultdict(set)
         self._postings: dict[str, tuple[np.ndarray, np.ndarray]] = {}
-        for source in sorted(set(sources), key=lambda source: (source.text, source.id)):
-            first = len(self.entries)
-            for passage in read_passages(source.text):
-                self._add(source, first, passage)
+        for document in documents_of(sources, turns):
+            self._add(document)
 
     def __contains__(self, term: str) -> bool:
         return term in self._holders
 
+    @cached_property
+    def is_conversation(self) -> bool:
+        """Whether there is more to it than sources and a question."""
+        speakers = [document.speaker for document in self.documents if document.speaker]
+        return len(speakers) > 1 or any(speaker is not Speaker.USER for speaker in speakers)
+
     def by_rarity(self, query: Query) -> Query:
-        """The terms that the sources have, the common ones weighing less."""
+        """The terms that the evidence has, the common ones weighing less."""
         # Not relative to the size of the index, so that irrelevant sources do not change the ranking.
         return {t: weight / (1 + 0.5 * math.log(len(self._holders[t]))) for t, weight in query.items() if t in self}
 
-    def candidates(self, query: Query, within: Collection[str]) -> list[Entry]:
-        """The passages worth a closer look, from the sources with these ids or, given none, from all."""
+    def holders(self, term: str) -> Iterator[Entry]:
+        """The passages that have a term, up to a few thousand."""
+        return (self.entries[number] for number in self._holders.get(term, ())[:_MOST_SCANNED])
+
+    def candidates(self, query: Query, admits: Callable[[Entry], bool]) -> list[Entry]:
+        """The passages worth a closer look, of those that it admits. Of equals, a later turn's comes first."""
         scores = np.zeros(len(self.entries))
         for term, weight in query.items():
             if term not in self._postings:
@@ -99,46 +109,80 @@ class SourceIndex:
                 self._postings[term] = np.array(holders), np.array([self.entries[n].terms[term] for n in holders])
             numbers, weights = self._postings[term]
             scores[numbers] += weight * weights
-        if within:
-            scores *= np.array([entry.source.id in within for entry in self.entries], dtype=bool)
         matching = np.flatnonzero(scores)
-        ranked = matching[np.argsort(-scores[matching], kind="stable")]
+        ranked = matching[np.lexsort((-self._recency[matching], -scores[matching]))]
+        best = islice(filter(admits, (self.entries[n] for n in ranked)), _CANDIDATES)
         # A long claim has parts that the best passages all miss, so each rare term brings its own.
-        rare = [n for term in query if len(self._holders[term]) <= 2 for n in self._holders[term] if scores[n]]
-        return [self.entries[n] for n in dict.fromkeys([*ranked[:_CANDIDATES].tolist(), *rare])]
+        rare = [entry for term in query if len(self._holders[term]) <= 2 for entry in self.holders(term)]
+        return list(dict.fromkeys([*best, *filter(admits, rare)]))
 
     def mentions(self, term: str, beside: Iterable[Entry]) -> bool:
-        """Whether a term is anywhere in the sources of these passages."""
-        return any(term in self._terms_by_source[entry.first] for entry in beside)
+        """Whether a term is in the documents of these passages, or in any turn of the conversation."""
+        documents = [*{entry.source for entry in beside}, *self._turns]
+        return any(term in self._terms_by_document[document] for document in documents)
 
     def quoted(self, statement: str, within: Collection[str]) -> Evidence | None:
         """The passage that is this very statement, word for word. Part of a passage could drop its "not"."""
-        equal = self._by_wording[_wording(statement)]
-        return next((entry.through(entry) for entry in equal if not within or entry.source.id in within), None)
+        equal = (entry for entry in self._by_wording[_wording(statement)] if not within or entry.source.id in within)
+        return next((entry.cite(entry.passage.start, entry.passage.end) for entry in equal), None)
+
+    @cached_property
+    def users_words(self) -> list[Entry]:
+        spoken = (entries for document, entries in self.documents.items() if document.speaker is Speaker.USER)
+        return [entry for entries in spoken for entry in entries]
+
+    @cached_property
+    def questions(self) -> set[Entry]:
+        """The user's sentences that only ask, and so are evidence of nothing."""
+        return {entry for entry in self.users_words if not entry.passage.author and only_asks(entry.passage.text)}
+
+    @cached_property
+    def has_evidence(self) -> bool:
+        """False if there is nothing but a short request from the user."""
+        said = sum(len(entry.passage.text) for entry in self.users_words)
+        return len(self.entries) > len(self.users_words) or said > _LONGEST_REQUEST
+
+    @cached_property
+    def _turns(self) -> list[Document]:
+        return [document for document in self.documents if document.speaker]
+
+    @cached_property
+    def _recency(self) -> np.ndarray:
+        return np.array([entry.first if entry.speaker else 0 for entry in self.entries])
 
     @cached_property
     def _by_wording(self) -> defaultdict[str, list[Entry]]:
         entries = defaultdict(list)
         for entry in self.entries:
-            entries[_wording(entry.passage.text)].append(entry)
+            if entry.speaker is not Speaker.USER and not entry.is_argument:
+                entries[_wording(entry.passage.text)].append(entry)
         return entries
 
-    def _add(self, source: Source, first: int, passage: Passage) -> None:
-        number, antecedent, nearby = len(self.entries), None, passage.heading
-        if number > first and not passage.structured and ANAPHOR.search(passage.text[:24]):
-            earlier = self.entries[-1].antecedent
-            antecedent = earlier if earlier and number - earlier.number <= 3 else self.entries[-1]
-            nearby += f" {antecedent.passage.text[:80]}"
-        values = find_values(passage.text) if passage.values is None else list(passage.values)
-        found = dict.fromkeys(terms(nearby), _NEARBY)
-        found |= dict.fromkeys([*search_terms(passage.text, values), *terms(passage.aliases)], 1.0)
-        if passage.structured:  # The key "take_out" should be found by "takeout".
-            key = passage.text.partition(":")[0].split()
-            found |= dict.fromkeys(terms(" ".join(left + right for left, right in pairwise(key))), 1.0)
-        self.entries.append(Entry(number, first, source, passage, values, found, antecedent))
-        self._terms_by_source[first].update(found)
-        for term in found:
-            self._holders.setdefault(term, []).append(number)
+    def _add(self, document: Document) -> None:
+        first = len(self.entries)
+        reader = read_once if document.speaker else read
+        title = tool_name(document) or document.title
+        if document.call:
+            self._add_passages(document, first, reader(document.call.arguments, title), is_argument=True)
+        self._add_passages(document, first, reader(document.text, title), is_argument=False)
+        self.documents[document] = self.entries[first:]
+
+    def _add_passages(self, document: Document, first: int, passages: list[Searchable], *, is_argument: bool) -> None:
+        start = len(self.entries)
+        for number, (passage, values, found, leans_on) in enumerate(passages, start):
+            antecedent = None if leans_on is None else self.entries[start + leans_on]
+            entry = Entry(number, first, document, passage, values, found, antecedent, is_argument)
+            self.entries.append(entry)
+            if passage.record:
+                self.fields[document, passage.record].append(entry)
+            self._terms_by_document[document].update(found)
+            for term in found:
+                self._holders.setdefault(term, []).append(number)
+
+
+def tool_name(document: Document) -> str:
+    """In plain words, the tool that gave this result. Empty for any other document."""
+    return _HUMP.sub(" ", document.call.name[:80]).lower().strip() if document.call else ""
 
 
 def _wording(text: str) -> str:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from upheld.inference.pairs import Score, Scorer
 from upheld.verification.checks import Check
 from upheld.verification.evidence import Selection, widen
+from upheld.verification.grounding import unstated
+from upheld.verification.values import Value
 
 _DOUBT = 0.4
 """Below this chance of a fault, a second look would seldom change a verdict, and it costs four times the first."""
@@ -27,6 +29,12 @@ class Look(NamedTuple):
         worst = max(self.score.word_faults, default=0)
         return [chance >= worst / 2 for chance in self.score.word_faults]
 
+    def unexplained_values(self) -> list[Value]:
+        """The claim's values that its passages do not have, and that do not follow from the evidence."""
+        findings = self.check.findings_in(self.selection)
+        derived = [value for finding in findings if finding.holds for value in finding.values]
+        return [value for value in unstated(self.check.values, self.selection) if value not in derived]
+
     def deserves_another(self) -> bool:
         """The large model reads prose better than the small one. On records and tables it gains too little."""
         picks, score = self.selection.picks, self.score
@@ -36,7 +44,7 @@ class Look(NamedTuple):
     def wider(self) -> Selection:
         """The same passages, and those that speak of the doubted words."""
         doubted = [word.text for word, bad in zip(self.check.piece.words, self.doubted_words(), strict=True) if bad]
-        return widen(self.check.index, self.selection, " ".join(doubted))
+        return widen(self.selection, " ".join(doubted))
 
 
 def examine(questions: Sequence[tuple[Check, Selection]], scorer: Scorer) -> list[Look | None]:

@@ -40,3 +40,11 @@ class Passage:
     """The values in `text`, where the record gives them a type that the text alone does not show."""
     author: str = ""
     """Who said it, in a pasted transcript or an email thread."""
+
+    def lineage(self) -> list[Record]:
+        """Its record and those around it, from the inside out."""
+        records, record = [], self.record
+        while record:
+            records.append(record)
+            record = record.parent
+        return records

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 from upheld.domain.policy import Policy, gated
 from upheld.domain.result import Claim, Decision, Label, Result
-from upheld.verification.calibration import calibration
 
 
 def result_of(case_id: str | None, claims: Sequence[Claim], checker: str, policy: Policy) -> Result:
     ungated = Result(
         id=case_id,
         decision=Decision.BLOCKED,
-        risk=round(calibration().answer_risk([claim.risk for claim in claims]), 4),
+        risk=max((claim.risk for claim in claims), default=0.0),
         abstained=all(claim.label is Label.SKIPPED for claim in claims),
         checker=checker,
         claims=tuple(claims),

@@ -1,29 +1,22 @@
-"""What bears on a claim's risk: the models' scores, and the values and names that its sources lack."""
+"""What bears on a claim's risk: the models' scores, and the values and names that its evidence lacks."""
 
 import math
 
 from upheld.verification.english.words import terms
+from upheld.verification.grounding import Place, place_of
 from upheld.verification.looks import Look
-from upheld.verification.values import Value, find_values, near, same
+from upheld.verification.search_terms import kind_of
 
 Signals = dict[str, float]
 
 
 def signals(look: Look) -> Signals:
-    """The inputs of the calibrated model, by name. Word overlap and a claim's shape added nothing, and are left out."""
-    return _of_the_models(look) | _of_names(look) | _of_values(look)
+    """The inputs of the calibrated model, by name."""
+    return _of_the_models(look) | _of_names(look) | value_signals(look) | _of_the_traffic(look)
 
 
 def logit(chance: float) -> float:
     return math.log((chance + 1e-4) / (1 - chance + 1e-4))
-
-
-def unmatched_values(look: Look) -> list[Value]:
-    """The claim's values that its evidence does not have."""
-    entries = look.selection.entries
-    stated = [value for entry in entries for value in entry.values]
-    stated += [value for heading in {entry.passage.heading for entry in entries} for value in find_values(heading)]
-    return [value for value in look.check.values if not any(same(value, v) or near(value, v) for v in stated)]
 
 
 def _of_the_models(look: Look) -> Signals:
@@ -43,14 +36,24 @@ def _of_names(look: Look) -> Signals:
     return {"absent_names": math.log1p(sum(not check.index.mentions(n, look.selection.entries) for n in unasked))}
 
 
-def _of_values(look: Look) -> Signals:
-    check, selection = look.check, look.selection
-    in_question = find_values(check.context.question)
-    unasked = [value for value in unmatched_values(look) if not any(same(value, other) for other in in_question)]
-    invented = [v for v in unasked if not any(check.index.mentions(key, selection.entries) for key in v.keys)]
-    rivals = {value.dimension for entry in selection.picks[:2] for value in entry.values} - {""}
+def value_signals(look: Look) -> Signals:
+    selection = look.selection
+    places = {value: place_of(value, selection) for value in look.unexplained_values()}
+    unasked = [value for value, place in places.items() if place is not Place.QUESTION]
+    invented = [value for value in unasked if places[value] is Place.NOWHERE]
+    rivals = {kind_of(value) for entry in selection.picks[:2] for value in entry.values} - {""}
+    exact = rivals | {"literal", "money"}
     return {
         "value_invented": float(bool(invented)),
-        "value_has_rival": float(any(value.dimension in rivals for value in unasked)),
-        "value_clashes": float(any(v.dimension in rivals | {"literal"} and not v.loose for v in invented)),
+        "value_has_rival": float(any(kind_of(value) in rivals for value in unasked)),
+        "value_clashes": float(any(kind_of(value) in exact and not value.loose for value in invented)),
+        "value_of_sibling": float(any(places[value] is Place.SIBLING and value.dimension for value in unasked)),
+    }
+
+
+def _of_the_traffic(look: Look) -> Signals:
+    findings = look.check.findings_in(look.selection)
+    return {
+        "derived": float(any(finding.holds for finding in findings)),
+        "conversation": float(look.check.index.is_conversation),
     }

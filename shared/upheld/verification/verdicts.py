@@ -1,19 +1,27 @@
-"""Turns the model's scores into a verdict on each claim."""
+"""Turns what the model and the code found into a verdict on each claim."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, groupby, islice
+from itertools import islice
 
-from upheld.domain.result import Claim, Fault, Label, Reason, Tier
+from upheld.domain.result import Claim, Label, Reason, Tier
 from upheld.inference.pairs import Scorer
+from upheld.verification import blame
 from upheld.verification.calibration import calibration
 from upheld.verification.checks import Check, ruled
+from upheld.verification.citing import cite
+from upheld.verification.findings import Finding
 from upheld.verification.looks import Look, examine
-from upheld.verification.signals import signals, unmatched_values
-from upheld.verification.values import Value
+from upheld.verification.signals import signals, value_signals
 
 _BLAME = 0.2
 """Unless the model blames some word this much, the words at fault are those of values that the evidence lacks."""
+_CLASH = 0.55
+"""The least risk of a value that is no source's, or another record's. The model can read 1,500 as 150."""
+_REFUTED = 0.7
+"""The least risk of a claim that code shows to be wrong. It blocks only if the model agrees."""
+_ACTION_REFUTED = 0.95
+_CONTRADICTING = (Reason.ACTION_FAILED, Reason.VALUE_MISMATCH, Reason.CONTRADICTS_SOURCE)
 
 
 def settle(items: Sequence[Claim | Check], scorer: Scorer) -> Iterator[Claim]:
@@ -26,6 +34,14 @@ def settle(items: Sequence[Claim | Check], scorer: Scorer) -> Iterator[Claim]:
             yield _with_citations(*[_verdict(x) if x else too_long for x in islice(looks, len(item.selections))])
         else:
             yield item
+
+
+def least_risk(look: Look) -> float:
+    """What exact comparison shows, whatever the model makes of the wording."""
+    if refuting := _refuting(look):
+        return _ACTION_REFUTED if refuting.reason in (Reason.ACTION_FAILED, Reason.ACTION_NOT_SHOWN) else _REFUTED
+    of_values = value_signals(look)
+    return _CLASH if of_values["value_clashes"] or of_values["value_of_sibling"] else 0.0
 
 
 def _with_citations(on_all: Claim, on_cited: Claim | None = None) -> Claim:
@@ -47,48 +63,78 @@ def _with_citations(on_all: Claim, on_cited: Claim | None = None) -> Claim:
 def _verdict(look: Look) -> Claim:
     check, score = look.check, look.score
     claim = ruled(check.piece, Label.UNSUPPORTED, check.citations, Reason.NO_SOURCES)
+    risk, caught_at = _risk(look)
+    if not look.selection.entries and score.no_claim >= 0.5 and not _refuting(look):
+        return ruled(check.piece, Label.SKIPPED, check.citations)
+    if not check.index.has_evidence and (risk >= caught_at or not look.selection.entries):
+        return claim
     if not look.selection.entries:
-        return claim if score.no_claim < 0.5 else ruled(check.piece, Label.SKIPPED, check.citations)
-    # The calibration was fitted to our tuned model. Another model's probabilities are taken as they come.
-    if score.word_faults:
-        risk, caught_at = calibration().claim_risk(signals(look)), calibration().caught_at
-    else:
-        risk, caught_at = 1 - score.entailment, 0.5
+        return replace(claim, reason=Reason.NOT_IN_SOURCES)
+
     claim = replace(claim, tier=Tier.NLI, risk=round(risk, 4), confidence=round(1 - risk, 4), reason=None)
-    if risk < caught_at and score.no_claim > score.entailment:
+    if risk >= caught_at:
+        refuting = _refuting(look)
+        return _refuted(claim, look, refuting) if refuting else _doubted(claim, look)
+    derivations = [finding for finding in check.findings_in(look.selection) if finding.holds and finding.working]
+    if score.no_claim > score.entailment and not derivations:
         return replace(claim, label=Label.SKIPPED)
-    claim = replace(claim, evidence=look.selection.evidence())
-    if risk < caught_at:
-        return replace(claim, label=Label.SUPPORTED)
+    return replace(
+        claim,
+        label=Label.SUPPORTED,
+        evidence=cite(look.selection, [entry for finding in derivations for entry in finding.entries]),
+        derivation="; ".join(dict.fromkeys(finding.working for finding in derivations)) or None,
+    )
 
-    unmatched = unmatched_values(look)
-    at_fault = look.doubted_words() if max(score.word_faults, default=0) >= _BLAME else _words_of(check, unmatched)
+
+def _risk(look: Look) -> tuple[float, float]:
+    """A claim's risk, and the risk from which it does not pass."""
+    fitted = calibration()
+    if look.score.weights == fitted.weights:
+        return max(fitted.claim_risk(signals(look)), least_risk(look)), fitted.caught_at
+    # The calibration holds only for the weights that it was fitted to. Others' probabilities are taken as they come.
+    return max(look.score.fault, least_risk(look)), 0.5
+
+
+def _refuting(look: Look) -> Finding | None:
+    return next((finding for finding in look.check.findings_in(look.selection) if finding.holds is False), None)
+
+
+def _refuted(claim: Claim, look: Look, finding: Finding) -> Claim:
+    """The verdict on a claim that code shows to be wrong."""
+    piece = look.check.piece
+    reason = finding.reason or (Reason.VALUE_MISMATCH if finding.values or finding.entries else Reason.NOT_IN_SOURCES)
+    marks = zip(blame.words_of(piece, finding.values), blame.words_like(piece, finding.words), strict=True)
+    return replace(
+        claim,
+        label=Label.CONTRADICTED if reason in _CONTRADICTING else Label.UNSUPPORTED,
+        confidence=claim.risk,
+        reason=reason,
+        evidence=cite(look.selection, finding.entries),
+        faults=blame.spans(piece, list(map(any, marks))),
+        derivation=finding.working or None,
+    )
+
+
+def _doubted(claim: Claim, look: Look) -> Claim:
+    """The verdict on a claim that is too risky to pass."""
+    piece, score = look.check.piece, look.score
+    unexplained = look.unexplained_values()
+    blames_a_word = max(score.word_faults, default=0) >= _BLAME
+    at_fault = look.doubted_words() if blames_a_word else blame.words_of(piece, unexplained)
     if score.contradiction > score.neutral:
-        about_a_value = any(map(all, zip(at_fault, _words_of(check, check.values), strict=True)))
+        about_a_value = any(map(all, zip(at_fault, blame.words_of(piece, look.check.values), strict=True)))
         label, reason = Label.CONTRADICTED, Reason.VALUE_MISMATCH if about_a_value else Reason.CONTRADICTS_SOURCE
-        at_fault = _words_of(check, unmatched) if about_a_value and unmatched else at_fault
+        at_fault = blame.words_of(piece, unexplained) if about_a_value and unexplained else at_fault
     else:
-        label, reason = Label.UNSUPPORTED, Reason.VALUE_NOT_IN_SOURCES if unmatched else Reason.NOT_IN_SOURCES
+        label, reason = Label.UNSUPPORTED, Reason.VALUE_NOT_IN_SOURCES if unexplained else Reason.NOT_IN_SOURCES
     # Where comparison confirms that a value differs, the kind of fault is not in doubt.
-    confirmed = reason is Reason.VALUE_MISMATCH and unmatched
-    confidence = risk if confirmed else risk * max(score.contradiction, score.neutral) / score.fault
-    return replace(claim, label=label, confidence=round(confidence, 4), reason=reason, faults=_runs(check, at_fault))
-
-
-def _words_of(check: Check, values: list[Value]) -> list[bool]:
-    words = check.piece.words
-    ends = accumulate(len(word.text) + 1 for word in words)
-    return [
-        any(value.start < end - 1 and end - 1 - len(word.text) < value.end for value in values)
-        for word, end in zip(words, ends, strict=True)
-    ]
-
-
-def _runs(check: Check, at_fault: list[bool]) -> tuple[Fault, ...]:
-    """The faulty words as spans. One word between two of them joins them, as in "2 to 3"."""
-    joined = [bad or at_fault[max(n - 1, 0) : n + 2] == [True, False, True] for n, bad in enumerate(at_fault)]
-    grouped = groupby(zip(check.piece.words, joined, strict=True), key=lambda marked: marked[1])
-    runs = [[word for word, _ in run] for faulty, run in grouped if faulty]
-    piece = check.piece
-    texts = [(run[0].start, piece.text[run[0].start - piece.start : run[-1].end - piece.start]) for run in runs]
-    return tuple(Fault(start=start, end=start + size) for start, text in texts if (size := len(text.rstrip(".,;:!*"))))
+    confirmed = reason is Reason.VALUE_MISMATCH and unexplained
+    share = 1 if confirmed or not score.fault else max(score.contradiction, score.neutral) / score.fault
+    return replace(
+        claim,
+        label=label,
+        confidence=round(claim.risk * share, 4),
+        reason=reason,
+        evidence=cite(look.selection),
+        faults=blame.spans(piece, at_fault),
+    )

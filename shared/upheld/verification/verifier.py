@@ -20,7 +20,7 @@ from upheld.verification.verdicts import settle
 if TYPE_CHECKING:
     from upheld.judging.judge import Judge
 
-SCORING_VERSION = 1
+SCORING_VERSION = 2
 """Raise it with any change that can move a verdict: stored scores and baselines are keyed by it."""
 _CLAIMS_AT_ONCE = 128
 

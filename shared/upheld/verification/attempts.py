@@ -1,0 +1,89 @@
+"""Finds what the assistant's tools tried to do, and whether each said that it failed."""
+
+import re
+from dataclasses import dataclass
+
+from upheld.domain.conversation import Speaker
+from upheld.verification.documents import Document
+from upheld.verification.english import actions as english
+from upheld.verification.english.words import terms, words
+from upheld.verification.index import Entry, SourceIndex, tool_name
+
+_HTTP_ERROR = re.compile(r"(?:HTTP\S* )?[45]\d\d(?:$|:? [A-Za-z])")
+_NOTHING = ("no", "none", "unknown", "0", "")
+_OPENING = 80
+"""A result in prose says within this many characters that it failed. Later words are its content."""
+_MOST_FIELDS = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """A tool's result, in a conversation or given as a source."""
+
+    document: Document
+    entries: list[Entry]
+    name: str
+    failure: list[Entry] | None
+    """The passages that say that it failed, or None if it worked."""
+
+    @property
+    def name_terms(self) -> set[str]:
+        return set(terms(self.name))
+
+    def mentions(self, term: str) -> bool:
+        return any(term in entry.terms for entry in self.entries[:_MOST_FIELDS])
+
+
+def attempts(index: SourceIndex) -> list[Attempt]:
+    """In order, the results of tools that may change something, and the sources that read like such a result."""
+    found = []
+    for document, entries in index.documents.items():
+        outer = [entry for entry in entries[:_MOST_FIELDS] if not entry.is_argument and _is_outer(entry)]
+        if document.speaker is Speaker.TOOL and not english.only_reads(tool_name(document)):
+            found.append(Attempt(document, entries, tool_name(document), _failure(document, outer)))
+        elif document.speaker is None and (any(map(_is_success_flag, outer)) or any(map(_reports_an_error, outer))):
+            found.append(Attempt(document, entries, "", _failure(document, outer)))
+    return found
+
+
+def _is_outer(entry: Entry) -> bool:
+    """A field of one member of a list says nothing of the whole call."""
+    lineage = entry.passage.lineage()
+    return len(lineage) <= 2 and all(record.family is None or record.label in english.ERROR_KEYS for record in lineage)
+
+
+def _failure(document: Document, outer: list[Entry]) -> list[Entry] | None:
+    if document.is_error:
+        return outer[:2]
+    if flags := list(filter(_is_success_flag, outer)):
+        failed = _value(flags[0]) == "no"
+        return [flags[0], *filter(_reports_an_error, outer)][:3] if failed else None
+    telling = [entry for entry in outer if _reports_an_error(entry) or _is_failed_status(entry)]
+    opening = document.text.lstrip(' "\n')[:_OPENING].partition("\n")[0]
+    if not opening.startswith(("{", "[", "-", "<")) and len(outer) <= 6 and _sounds_like_failure(opening):
+        telling = telling or outer[:2]
+    return telling[:3] or None
+
+
+def _value(entry: Entry) -> str:
+    return entry.passage.text.partition(": ")[2]
+
+
+def _is_success_flag(entry: Entry) -> bool:
+    return entry.passage.key.removeprefix("is ") in english.SUCCESS_KEYS and _value(entry) in ("yes", "no")
+
+
+def _reports_an_error(entry: Entry) -> bool:
+    record = entry.passage.record
+    key = words(entry.passage.key.removeprefix("is "))[:1]
+    is_error_field = not english.ERROR_KEYS.isdisjoint([*key, record.label if record else ""])
+    return is_error_field and (not entry.is_short_field or _value(entry) not in _NOTHING)
+
+
+def _is_failed_status(entry: Entry) -> bool:
+    is_status = not english.STATUS_KEYS.isdisjoint(words(entry.passage.key))
+    return is_status and _sounds_like_failure(_value(entry))
+
+
+def _sounds_like_failure(text: str) -> bool:
+    return bool(_HTTP_ERROR.match(text) or english.FAILURE.search(english.NO_FAILURE.sub("", text)))

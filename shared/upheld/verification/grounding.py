@@ -1,0 +1,60 @@
+"""Finds where in the evidence each value of a claim stands, if anywhere."""
+
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+
+from upheld.domain.conversation import Speaker
+from upheld.verification.evidence import Selection
+from upheld.verification.index import Entry
+from upheld.verification.values import Value, find_values, near, same
+
+
+class Place(Enum):
+    """Where a value is that the claim's own passages lack."""
+
+    QUESTION = auto()
+    """The user asked about it."""
+    ELSEWHERE = auto()
+    """In a passage that was not picked."""
+    SIBLING = auto()
+    """Only in records that the claim is not about."""
+    NOWHERE = auto()
+
+
+def unstated(values: Sequence[Value], selection: Selection) -> list[Value]:
+    """The values that the selected passages do not have."""
+    entries = selection.entries
+    headings = {text for entry in entries for text in _headings(entry)} if values else ()
+    stated = [value for entry in entries for value in entry.values]
+    stated += [value for heading in headings for value in find_values(heading)]
+    return [value for value in values if not any(same(value, other) or near(value, other) for other in stated)]
+
+
+def with_holders(selection: Selection, values: Sequence[Value]) -> Selection:
+    """Add a field or a turn for each identifier or amount that the search left out, as it may when a claim has many."""
+    added = []
+    for value in unstated(values, selection):
+        holders = (entry for entry in _holders(value, selection) if entry.speaker or entry.passage.record)
+        if value.dimension and (admitted := list(filter(selection.scope.admits, holders))):
+            added.append(max(admitted, key=lambda entry: entry.match(selection.query)))
+    return selection.including(added[:4]) if added else selection
+
+
+def place_of(value: Value, selection: Selection) -> Place:
+    # Among sources, only those that the claim is about count: a thousand others would have every number.
+    beside = {entry.source for entry in selection.entries}
+    holders = [entry for entry in _holders(value, selection) if entry.speaker or entry.source in beside]
+    if any(entry.speaker is Speaker.USER for entry in holders):
+        return Place.QUESTION
+    if any(map(selection.scope.focus.admits, holders)):
+        return Place.ELSEWHERE
+    return Place.SIBLING if holders else Place.NOWHERE
+
+
+def _holders(value: Value, selection: Selection) -> Iterator[Entry]:
+    entries = dict.fromkeys(entry for key in value.keys for entry in selection.scope.index.holders(key))
+    return (entry for entry in entries if any(same(value, other) for other in entry.values))
+
+
+def _headings(entry: Entry) -> list[str]:
+    return [entry.source.title, entry.passage.heading, *(record.name for record in entry.passage.lineage())]

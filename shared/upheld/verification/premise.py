@@ -1,0 +1,61 @@
+"""Writes the passages that were picked for a claim as one text for the model."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from upheld.domain.conversation import Speaker
+from upheld.verification.documents import Document
+from upheld.verification.index import Entry, tool_name
+from upheld.verification.values import Value, restate
+
+
+def write_premise(entries: Sequence[Entry], statement: str, claimed: Sequence[Value]) -> str:
+    """`entries` are in reading order. Their values are written as the statement writes equal ones."""
+    by_document = groupby(entries, lambda entry: entry.source)
+    return " | ".join(_document(document, list(own), statement, claimed) for document, own in by_document)
+
+
+def _document(document: Document, entries: list[Entry], statement: str, claimed: Sequence[Value]) -> str:
+    parts = [f"[{origin}]"] if (origin := _origin(document)) else []
+    shown: tuple[str, ...] = ("",)
+    for _, together in groupby(entries, _paragraph):
+        group = list(together)
+        texts = [restate(entry.passage.text, entry.values, statement, claimed) for entry in group]
+        heading = _heading(group)
+        parts += [] if heading in shown else [f"({heading})"]
+        shown = ("", heading, group[-1].passage.text)
+        text = "; ".join(texts) if group[0].is_short_field else " ".join(map(_stopped, texts))
+        parts.append(_stopped(f"{author}: {text}" if (author := group[0].passage.author) else text))
+    return " ".join(parts)
+
+
+def _origin(document: Document) -> str:
+    """The user's words count for less than a source's or a tool's, so the model is told whose they are."""
+    if document.speaker is Speaker.USER:
+        return "User says"
+    if document.speaker is Speaker.TOOL:
+        return f"Tool {tool_name(document)}".strip() + (", error" if document.is_error else "")
+    return document.title[:120]
+
+
+def _paragraph(entry: Entry) -> tuple[object, ...]:
+    passage = entry.passage
+    return passage.heading, passage.record, passage.author, entry.is_short_field, entry.is_short_field or passage.key
+
+
+def _heading(group: list[Entry]) -> str:
+    """What these passages are about: their title, and which record they are fields of."""
+    first = group[0]
+    if first.is_argument:
+        return "asked for"
+    lineage = first.passage.lineage()
+    texts = {entry.passage.text for entry in group}
+    named = [record for record in lineage if record.name][:2]
+    names = [name for record in reversed(named) for name in record.name.split(", ") if name not in texts]
+    label = lineage[0].label if lineage else ""
+    key = "" if first.is_short_field else first.passage.key
+    return ", ".join(dict.fromkeys(filter(None, [first.passage.heading, *names, label, key])))
+
+
+def _stopped(text: str) -> str:
+    return f"{text}." if text[-1:].isalnum() else text

@@ -1,0 +1,172 @@
+"""Tells which record a claim is about, so that its evidence never has a sibling's fields in place of its own."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from upheld.verification.documents import Document
+from upheld.verification.english.words import terms
+from upheld.verification.index import Entry, SourceIndex
+from upheld.verification.passages import Record
+from upheld.verification.search_terms import kind_of
+from upheld.verification.values import Value, find_values
+
+_MOST_KINDS = 64
+_LEAST_DESCRIPTION = 2
+"""Words that must fit a record before they tell which is meant, where none is its name."""
+
+
+@dataclass(eq=False, slots=True)
+class Member:
+    """A record that may have siblings: a member of a list or a table, or the whole of a tool's result."""
+
+    keys: set[str] = field(default_factory=set)
+    names: list[set[str]] = field(default_factory=list)
+    """The words of each field that names it."""
+    words: set[str] = field(default_factory=set)
+    """What its short fields say, and those of the records inside it."""
+    kind: int = -1
+
+
+class Focus(NamedTuple):
+    """The records that one claim is about."""
+
+    members: "dict[tuple[Document, Record], Member]"
+    meant: dict[int, set[Member]]
+    """For each kind of record of which the claim means some and not others, the ones that it means."""
+
+    def admits(self, entry: Entry) -> bool:
+        """False for a field of a record that the claim is not about."""
+        if not self.meant:
+            return True
+        members = filter(None, (self.members.get((entry.source, record)) for record in entry.passage.lineage()))
+        return all(member.kind not in self.meant or member in self.meant[member.kind] for member in members)
+
+
+EVERYTHING = Focus({}, {})
+
+
+class Subjects:
+    """The records of an index, sorted into kinds. Records of one kind are siblings, even in different tool results."""
+
+    def __init__(self, index: SourceIndex) -> None:
+        self._members = _members(index)
+        self._sizes = _sort_into_kinds(self._members.values())
+        self._holders: defaultdict[str, list[Member]] = defaultdict(list)
+        for member in self._members.values():
+            for word in member.words if self._sizes.get(member.kind, 0) > 1 else ():
+                self._holders[word].append(member)
+
+    def focus(self, claim: str, before: Sequence[str], *, is_item: bool) -> Focus:
+        """`before` is the text that the claim leans on, nearest first. The nearest to name a record decides."""
+        if not self._holders:
+            return EVERYTHING
+        meant: dict[int, set[Member]] = {}
+        own_words = _words_of(claim, find_values(claim))
+        heard: set[str] = set()
+        for text in (claim, *before):
+            words = own_words if text is claim else _words_of(text, find_values(text))
+            heard |= words
+            for kind, members in self._by_kind(words).items():
+                if kind not in meant and (named := [member for member in members if _is_named(member, words)]):
+                    meant[kind] = _best_described(named, heard)
+        if is_item:
+            for kind, members in self._by_kind(heard).items():
+                if kind not in meant and (described := self._described(kind, members, heard)):
+                    meant[kind] = described
+        return Focus(self._members, {kind: some for kind, some in meant.items() if len(some) < self._sizes[kind]})
+
+    def _by_kind(self, words: set[str]) -> dict[int, list[Member]]:
+        """The records that have any of these words."""
+        by_kind = defaultdict(list)
+        for member in dict.fromkeys(member for word in words for member in self._holders.get(word, ())):
+            by_kind[member.kind].append(member)
+        return by_kind
+
+    def _described(self, kind: int, members: list[Member], heard: set[str]) -> set[Member]:
+        """The records that a list item's words fit best, such as "blue, medium, cotton"."""
+        best = _best_described(members, heard)
+        common = set.intersection(*(member.words for member in members)) if len(members) == self._sizes[kind] else set()
+        return best if any(len((member.words - common) & heard) >= _LEAST_DESCRIPTION for member in best) else set()
+
+
+def _is_named(member: Member, words: set[str]) -> bool:
+    """Half of a name will do, as "the lamp" does for "desk lamp"."""
+    return any(2 * len(name & words) >= len(name) for name in member.names)
+
+
+def _best_described(members: list[Member], heard: set[str]) -> set[Member]:
+    """Leave out a record if another has every word of it that was heard, and more: "lamp" beside "floor lamp"."""
+    fits = {member: frozenset(member.words & heard) for member in members}
+    distinct = set(fits.values())
+    best = {fit for fit in distinct if not any(fit < other for other in distinct)} if len(distinct) < 200 else distinct
+    return {member for member, fit in fits.items() if fit in best}
+
+
+def _words_of(text: str, values: Iterable[Value]) -> set[str]:
+    """What could tell one record from another. An amount of money cannot: it is what gets mixed up."""
+    words = set()
+    position = 0
+    for value in values:
+        words.update(terms(text[position : value.start]))
+        position = value.end
+        if kind_of(value) != "money" and (value.dimension or value.end - value.start > 3):
+            words.add(value.keys[-1] if value.dimension in ("", "literal") else value.keys[0])
+    return words.union(terms(text[position:]))
+
+
+def _members(index: SourceIndex) -> dict[tuple[Document, Record], Member]:
+    members: defaultdict[tuple[Document, Record], Member] = defaultdict(Member)
+    for (document, record), entries in index.fields.items():
+        if entries[0].is_argument:
+            continue
+        lineage = entries[0].passage.lineage()
+        owners = [members[document, owner] for owner in lineage if owner.family is not None or owner.parent is None]
+        asked = _arguments(index, document)
+        for entry in entries:
+            owners[0].keys.add(entry.passage.key)
+            if entry.is_short_field:
+                words = _field_words(entry)
+                for owner in owners[:3]:
+                    owner.words |= words
+                if words and entry.passage.text in record.name:
+                    owners[0].names.append(words)
+        owners[0].words |= asked
+    return dict(members)
+
+
+def _arguments(index: SourceIndex, document: Document) -> set[str]:
+    """A result is about what was asked for: the flights that a search finds are those of its date."""
+    arguments = (entry for entry in index.documents[document][:8] if entry.is_argument and entry.is_short_field)
+    return {word for entry in arguments for word in _field_words(entry)}
+
+
+def _field_words(entry: Entry) -> set[str]:
+    key, separator, _ = entry.passage.text.partition(": ")
+    start = len(key) + len(separator)
+    return _words_of(
+        " " * start + entry.passage.text[start:], [value for value in entry.values if value.start >= start]
+    )
+
+
+def _sort_into_kinds(members: Iterable[Member]) -> dict[int, int]:
+    """Give records with much the same keys one kind, and count the records of each."""
+    kinds: list[frozenset[str]] = []
+    kind_by_keys: dict[frozenset[str], int] = {}
+    sizes: defaultdict[int, int] = defaultdict(int)
+    for member in members:
+        keys = frozenset(member.keys)
+        if keys not in kind_by_keys:
+            kind_by_keys[keys] = next((n for n, kind in enumerate(kinds) if _alike(kind, keys)), -1)
+            if kind_by_keys[keys] < 0 and len(kinds) < _MOST_KINDS:
+                kind_by_keys[keys] = len(kinds)
+                kinds.append(keys)
+        member.kind = kind_by_keys[keys]
+        sizes[member.kind] += member.kind >= 0
+    return sizes
+
+
+def _alike(some: frozenset[str], others: frozenset[str]) -> bool:
+    shared = len(some & others)
+    return shared >= 2 and 2 * shared >= min(len(some), len(others)) and 4 * shared >= max(len(some), len(others))
