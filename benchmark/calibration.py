@@ -22,7 +22,7 @@ from upheld.thresholds.files import saved_results
 from upheld.thresholds.fitting import Labelled, block_score, fit
 
 BUDGET, LEAST_OF_BEST, SPLITS = 0.05, 0.8, 200
-POLICIES = (Policy(), Policy(block_on=("contradicted", "unsupported")))
+POLICIES = (Policy(), Policy(block_on=("contradicted",)))
 
 
 class Trial(NamedTuple):

@@ -131,8 +131,8 @@ def test_calibrate_fits_saved_results(run):
     assert done.code == 0, done.err
     assert "100 faithful, 5 unfaithful" in done.out
     assert done.out.splitlines()[-2:] == [
-        """upheld policy set 'gate.block_on=["contradicted"]' gate.block_at=0.4851""",
-        "upheld verify FILE --block-on contradicted --block-at 0.4851",
+        """upheld policy set 'gate.block_on=["contradicted", "unsupported"]' gate.block_at=0.4851 gate.block_by=risk""",
+        "upheld verify FILE --block-on contradicted,unsupported --block-at 0.4851 --block-by risk",
     ]
 
     too_few = run("labels.csv --results results --json")

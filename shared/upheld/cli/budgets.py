@@ -44,8 +44,12 @@ def show_fit(fit: "Fit", command: str, *, as_json: bool, with_options: bool = Fa
         for threshold in fit.thresholds:
             emit(threshold.message)
         if fit.complete:
-            fields = fit.gate.model_dump(mode="json", include={"block_on", "block_at", "flag_at"}, exclude_none=True)
-            changes = (f"gate.{name}={json.dumps(value)}" for name, value in fields.items())
+            fitted = {"block_on", "block_at", "block_by", "flag_at"}
+            fields = fit.gate.model_dump(mode="json", include=fitted, exclude_none=True)
+            changes = (
+                f"gate.{name}={value if isinstance(value, str) else json.dumps(value)}"
+                for name, value in fields.items()
+            )
             emit(f"\nupheld policy {command} {shlex.join(changes)}")
             if with_options:
                 fields["block_on"] = ",".join(fit.gate.block_on) or "none"

@@ -17,9 +17,13 @@ JudgeOption = Annotated[
     str | None, typer.Option("--judge", metavar="CONNECTION", help="Ask this LLM about the claims that are doubtful.")
 ]
 BlockOnOption = Annotated[
-    list[str] | None, typer.Option(metavar="LABELS", help="Labels that block, or none. [default: contradicted]")
+    list[str] | None,
+    typer.Option(metavar="LABELS", help="Labels that block, or none. [default: contradicted,unsupported]"),
 ]
-BlockAtOption = Annotated[float | None, typer.Option(help="The least confidence in a label that blocks.")]
+BlockAtOption = Annotated[float | None, typer.Option(help="The least risk that blocks.")]
+BlockByOption = Annotated[
+    str | None, typer.Option(metavar="risk|confidence", help="What --block-at is a threshold of. [default: risk]")
+]
 FlagOnOption = Annotated[
     list[str] | None,
     typer.Option(metavar="LABELS", help="Labels that flag, or none. [default: contradicted,unsupported]"),

@@ -1,5 +1,6 @@
 """The gate: from verdicts on claims to a decision on the answer."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal
@@ -8,16 +9,21 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from upheld.domain.result import Claim, Decision, Label, Reason, Result, Tier
 
+DEFAULT_BLOCK_AT = 0.8
+"""The risk from which the default gate blocks."""
+
 
 class Policy(BaseModel):
     """What blocks an answer and what flags it. No policy lets an unchecked claim pass."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
 
-    block_on: tuple[Literal["contradicted", "unsupported", "unchecked"], ...] = ("contradicted",)
-    """Labels that block, given enough confidence."""
-    block_at: float = Field(default=0.85, ge=0, le=1)
-    """The least confidence in a label that blocks."""
+    block_on: tuple[Literal["contradicted", "unsupported", "unchecked"], ...] = ("contradicted", "unsupported")
+    """Labels that block, from `block_at` up."""
+    block_at: float = Field(default=DEFAULT_BLOCK_AT, ge=0, le=1)
+    """The least risk that blocks, or the least confidence if `block_by` says so."""
+    block_by: Literal["risk", "confidence"] = "risk"
+    """What `block_at` is a threshold of: the chance that a claim is unfaithful, or that its label is right."""
     flag_on: tuple[Literal["contradicted", "unsupported"], ...] = ("contradicted", "unsupported")
     """Labels that flag."""
     flag_at: float | None = Field(default=None, gt=0, le=1)
@@ -43,9 +49,22 @@ class Escalation(BaseModel):
     """The confidence that a ruling is given: how often you find this judge right."""
 
 
+def blocks_up_to(claim: Claim, policy: Policy) -> float:
+    """The highest `block_at` that blocks this claim. Minus infinity if none does."""
+    if claim.label not in policy.block_on:
+        return -math.inf
+    if policy.block_by == "confidence":
+        return claim.confidence
+    # With nothing to check against, a claim's risk tells of the request and not of the claim.
+    if claim.reason is Reason.NO_SOURCES:
+        return -math.inf
+    # Nothing is known of an unchecked claim, so a policy that names the label blocks it at any threshold.
+    return 1.0 if claim.label is Label.UNCHECKED else claim.risk
+
+
 def gate(claim: Claim, policy: Policy) -> Decision:
     """What this claim alone would do to an answer."""
-    if claim.label in policy.block_on and claim.confidence >= policy.block_at:
+    if blocks_up_to(claim, policy) >= policy.block_at:
         return Decision.BLOCKED
     caught = claim.label in policy.flag_on if policy.flag_at is None else claim.risk >= policy.flag_at
     return Decision.FLAGGED if caught or claim.label is Label.UNCHECKED else Decision.ALLOWED

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from upheld.domain.policy import Policy, decide
+from upheld.domain.policy import Policy, blocks_up_to, decide
 from upheld.domain.result import Claim, Decision, Label
 from upheld.thresholds.bounds import upper_bounds
 from upheld.thresholds.budgets import Budgets, Fit, Rates, Threshold
@@ -31,7 +31,7 @@ class Labelled:
 
 def block_score(claims: Sequence[Claim], policy: Policy) -> float:
     """The highest `block_at` that blocks this answer."""
-    return max((claim.confidence for claim in claims if claim.label in policy.block_on), default=-math.inf)
+    return max((blocks_up_to(claim, policy) for claim in claims), default=-math.inf)
 
 
 def flag_score(claims: Sequence[Claim], policy: Policy) -> float:

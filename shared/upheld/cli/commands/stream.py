@@ -11,6 +11,7 @@ import typer
 
 from upheld.cli.checking import (
     BlockAtOption,
+    BlockByOption,
     BlockOnOption,
     FlagAtOption,
     FlagOnOption,
@@ -38,6 +39,7 @@ def stream(
     fallback: Annotated[str | None, typer.Option(help="Text to print in place of the rest, after a halt.")] = None,
     block_on: BlockOnOption = None,
     block_at: BlockAtOption = None,
+    block_by: BlockByOption = None,
     flag_on: FlagOnOption = None,
     flag_at: FlagAtOption = None,
     judge: JudgeOption = None,
@@ -56,6 +58,7 @@ def stream(
     gate = {
         "block_on": read_labels(block_on),
         "block_at": block_at,
+        "block_by": block_by,
         "flag_on": read_labels(flag_on),
         "flag_at": flag_at,
     }

@@ -13,6 +13,7 @@ import typer
 
 from upheld.cli.checking import (
     BlockAtOption,
+    BlockByOption,
     BlockOnOption,
     FlagAtOption,
     FlagOnOption,
@@ -48,6 +49,7 @@ def verify(
     html: HtmlOption = None,
     block_on: BlockOnOption = None,
     block_at: BlockAtOption = None,
+    block_by: BlockByOption = None,
     flag_on: FlagOnOption = None,
     flag_at: FlagAtOption = None,
     judge: JudgeOption = None,
@@ -63,7 +65,11 @@ def verify(
     from upheld.rendering.printable import one_line
 
     policy = policy_from(
-        block_on=read_labels(block_on), block_at=block_at, flag_on=read_labels(flag_on), flag_at=flag_at
+        block_on=read_labels(block_on),
+        block_at=block_at,
+        block_by=block_by,
+        flag_on=read_labels(flag_on),
+        flag_at=flag_at,
     )
     files, source = files or [], source or []
     check_outputs([html], [*files, *source, connections])

@@ -1,8 +1,9 @@
 """What the API accepts and shows for policies."""
 
 from datetime import datetime
+from typing import Any
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, field_validator
 
 from upheld.domain.policy import Escalation, Policy
 from upheld.repair.limits import RepairLimits
@@ -39,3 +40,11 @@ class PolicyView(View):
     version: int
     policy: ProjectPolicy
     created_at: datetime
+
+    @field_validator("policy", mode="before")
+    @classmethod
+    def _as_it_was_meant(cls, policy: Any) -> Any:
+        """A gate is stored whole, so one with no `block_by` is from when `block_at` was always a confidence."""
+        if isinstance(policy, dict):
+            return {**policy, "gate": {"block_by": "confidence", **policy["gate"]}}
+        return policy

@@ -76,6 +76,12 @@ function Control({ field, path, value }: { field: PolicyField; path: string; val
   if (field.type === "boolean") return <Checkbox {...shared} defaultChecked={!!value} />;
   if (field.type === "array")
     return <Choices {...shared} options={field.items?.enum ?? []} chosen={value as string[]} />;
+  if (field.enum)
+    return (
+      <Select {...given}>
+        <Options of={field.enum} />
+      </Select>
+    );
   if (field.type === "string") return <Input {...given} />;
   const min = field.minimum ?? field.exclusiveMinimum;
   return <Input {...given} type="number" min={min} max={field.maximum} step={field.type === "integer" ? 1 : "any"} />;

@@ -7,6 +7,7 @@ interface Schema {
   type?: string;
   description?: string;
   default?: unknown;
+  enum?: string[];
   items?: { enum?: string[] };
   properties?: Record<string, Schema>;
   $defs?: Record<string, Schema>;
