@@ -21,8 +21,60 @@ FRAGMENTS = [
         "\t",
         "\0",
     ],
+    *[
+        "<think>",
+        "</think>",
+        "<",
+        "¹",
+        "²",
+        "<sup>1</sup>",
+        "[2](https://a.example)",
+        "[[2]]",
+        "【4:0†a.pdf】",
+        ")",
+        "`",
+    ],
 ]
-answers = st.lists(st.sampled_from(FRAGMENTS), max_size=30).map("".join) | st.text(max_size=80)
+DATA = [
+    *[
+        "{",
+        "}",
+        "[",
+        "]",
+        ",",
+        " ",
+        "\n",
+        '"id": ',
+        '{"a": ',
+        '"A-1"',
+        '"',
+        "\\",
+        '\\"',
+        "\\n",
+        "\\u00e9",
+        "\\ud83d",
+        "12",
+    ],
+    *[
+        "null",
+        "It is. So",
+        ".",
+        "word " * 90,
+        "x" * 500,
+        "```json\n",
+        "```yaml\n",
+        "```",
+        "key:",
+        "key: ",
+        "- ",
+        "  ",
+        "|",
+    ],
+    *["| a | b | c |\n", "|-|-|-|\n", "| x | 1 | 2 |", "||", "\r", "\0", "'", "\u2028", " " * 210],
+]
+openings = st.sampled_from(['{"a": ', '[{"a": "', "a: ", "```yaml\n", "| | b | c |\n|-|-|-|\n"])
+data = st.builds(str.__add__, openings, st.lists(st.sampled_from(DATA), max_size=30).map("".join))
+answers = st.lists(st.sampled_from(FRAGMENTS), max_size=30).map("".join) | data | st.text(max_size=80)
 seeded = settings(max_examples=400, derandomize=True, deadline=None)
 
 

@@ -54,15 +54,16 @@ class Stances:
 
     def statements(self, sample: Sample) -> list[Statement]:
         """Each claim of a sample, with what it needs to be understood."""
-        discourse, claims = Discourse(self.question, ()), set(sample.claims)
+        discourse, claims = self._discourse(), set(sample.claims)
         followed = [(piece, discourse.follow(piece, asserts=piece in claims)) for piece in sample.pieces]
         return [Statement(piece.statement, _trimmed(context)) for piece, context in followed if piece in claims]
 
     def gist(self, sample: Sample) -> Statement:
         """What a sample answers. Nothing supports that of a refusal, which is empty."""
-        discourse = Discourse(self.question, ())
-        question = discourse.follow(sample.pieces[0], asserts=True).question if sample.pieces else ""
-        return Statement(sample.gist if sample.claims else "", Context(question, ""))
+        return Statement(sample.gist if sample.claims else "", Context(self._discourse().question, ""))
+
+    def _discourse(self) -> Discourse:
+        return Discourse([self.question] if self.question else [])
 
     def take(self, asked: Sequence[tuple[Sample, Statement]]) -> list[Stance]:
         """The stance of each sample on its statement. A refusal, and text that the model cannot read, is silent."""

@@ -9,9 +9,9 @@ from upheld.verification.actions import check_actions
 from upheld.verification.answer import citations
 from upheld.verification.answer.claims import Piece, Shape, Splitter
 from upheld.verification.answer.context import Context, Discourse
+from upheld.verification.answer.screening import Screen, user_turns
 from upheld.verification.attempts import attempts
 from upheld.verification.derivations.derive import derive
-from upheld.verification.english.smalltalk import ASSENT, asserts_nothing
 from upheld.verification.english.speech import CONTRAST
 from upheld.verification.evidence import Scope, Selection, select
 from upheld.verification.findings import Finding, Said, Scene
@@ -65,7 +65,8 @@ class Reader:
         self._subjects = Subjects(self._index)
         self._attempts = attempts(self._index)
         self._splitter = Splitter(self._source_ids)
-        self._discourse = Discourse(case.question, case.history)
+        self._discourse = Discourse(user_turns(case))
+        self._screen = Screen(case)
         self._said: list[Said] = []
 
     def feed(self, text: str) -> list[Claim | Check]:
@@ -75,9 +76,7 @@ class Reader:
         return [self._read(piece) for piece in self._splitter.finish()]
 
     def _read(self, piece: Piece) -> Claim | Check:
-        statement = piece.statement
-        asserts = bool(statement) if piece.shape is Shape.CODE else not asserts_nothing(statement)
-        asserts = self._discourse.awaits_yes_or_no if ASSENT.fullmatch(statement) else asserts
+        asserts = self._screen.asserts(piece)
         context = self._discourse.follow(piece, asserts=asserts)
         cited = citations.cited(piece.markers, self._source_ids)
         if not asserts:
@@ -112,7 +111,7 @@ class Reader:
         """The records that a claim names, or else those that the text before it does."""
         is_item = piece.shape is not Shape.PROSE
         speaks_of_others = CONTRAST.search(piece.statement) is not None
-        before = [] if speaks_of_others else [context.earlier, *getattr(context, "trail", ()), context.question]
+        before = [] if speaks_of_others else [context.earlier, *context.trail, context.question]
         return self._subjects.focus(piece.statement, before, is_item=is_item and not speaks_of_others)
 
     def _findings(self, piece: Piece, values: list[Value], context: Context, selection: Selection) -> list[Finding]:

@@ -12,16 +12,21 @@ BULLET = re.compile(r"(?:> ?){0,4}(?:[-*+•‣◦▪–]|(?:Step |\*\*)?\d{1,3}
 HEADING = re.compile(r"#{1,6}[ \t]")
 TABLE_RULE = re.compile(r"[ \t]*\|?(?:[ \t]*:?-+:?[ \t]*\|)+(?:[ \t]*:?-+:?)?[ \t]*(?=[\r\n]|\Z)")
 CELL = re.compile(r"(?:\\\||[^|])+")
+URL = re.compile(r"https?://[^\s<>()\[\]\"'`|]*[^\s<>()\[\]\"'`|.,;:!?*]")
 
 _TAGS = "a|b|i|u|p|br|hr|em|strong|span|div|li|ul|ol|h[1-6]|code|pre|sup|sub|table|thead|tbody|tr|td|th|html|body"
+_TAGS += "|answer|final_answer"
 _TAG = re.compile(rf"</?(?:{_TAGS})(?: [\w-]+=[^<>]{{0,300}})? ?/?>", re.I)
 _DECORATION = re.compile(r"\*{2,3}|(?<!\w)__|__(?!\w)|`+|(?<![\w*])\*(?=\w)|(?<=[\w.!?])\*(?![\w*])|^(?:#{1,6}|>+) ")
 _LINK = re.compile(r"!?\[([^\[\]\n]{0,200})\]\(([^\s()]{1,400})\)")
-_GONE = "\0"
+GONE = "\0"
+"""Stands for a character that is no part of any word, so that the others keep their offsets."""
+_CODE_SPAN = re.compile(r"`[^`\n]{1,200}`")
+_IN_PARENTHESES = re.compile(r"\(([^\W\d][^()\n]{0,80})\)")
 _WORD = re.compile(r"[^\s\0](?:\S*[^\s\0])?")
 _TYPOGRAPHY = str.maketrans(
     {"’": "'", "‘": "'", "“": '"', "”": '"'}
-    | dict.fromkeys(f"{_GONE}\u200b\ufeff\ufe0f", "")
+    | dict.fromkeys(f"{GONE}\u200b\ufeff\ufe0f", "")
     | dict.fromkeys("✓✔✅", "yes ")
     | dict.fromkeys("✗✘❌", "no ")
 )
@@ -43,16 +48,29 @@ def plain(text: str) -> str:
 def read_words(text: str, offset: int, source_ids: Sequence[str]) -> tuple[list[Word], list[str]]:
     """The words of a piece of an answer that starts at `offset`, and the names in its citation markers."""
     cited: list[str] = []
+    code_spans = [range(*span.span()) for span in _CODE_SPAN.finditer(text)]
 
     def take_marker(marker: re.Match[str]) -> str:
+        if any(marker.start() in span for span in code_spans):
+            return marker[0]
+        if marker["square"] and citations.is_a_figure(marker, source_ids):
+            return f"{GONE}{marker['square']}{GONE}"
         names = citations.names(marker, source_ids)
         cited.extend(names)
         return _erase(marker) if names else marker[0]
 
-    def take_numbers(mention: re.Match[str]) -> str:
-        return mention[0].removesuffix(mention["numbers"]) + _GONE * len(mention["numbers"])
+    def take_id(aside: re.Match[str]) -> str:
+        """A source's own id is a marker in round brackets too."""
+        if aside[1] not in source_ids or not text[: aside.start()].endswith(" "):
+            return aside[0]
+        cited.append(aside[1])
+        return _erase(aside)
 
-    masked = citations.MENTION.sub(take_numbers, citations.MARKER.sub(take_marker, text))
+    def take_numbers(mention: re.Match[str]) -> str:
+        return mention[0].removesuffix(mention["numbers"]) + GONE * len(mention["numbers"])
+
+    masked = _IN_PARENTHESES.sub(take_id, citations.MARKER.sub(take_marker, text))
+    masked = citations.MENTION.sub(take_numbers, masked)
     return split_words(_undecorated(masked), offset), cited
 
 
@@ -66,12 +84,12 @@ def split_words(text: str, offset: int) -> list[Word]:
 
 def _undecorated(text: str) -> str:
     """The same text at the same offsets, with its markup blanked."""
-    text = _LINK.sub(lambda link: f"{link[1]} ({link[2]})".rjust(len(link[0]), _GONE), text)
+    text = _LINK.sub(lambda link: f"{link[1]} ({link[2]})".rjust(len(link[0]), GONE), text)
     return _DECORATION.sub(_erase, _TAG.sub(lambda tag: " " * len(tag[0]), text))
 
 
 def _erase(match: re.Match[str]) -> str:
-    return _GONE * len(match[0])
+    return GONE * len(match[0])
 
 
 def _readable(text: str) -> str:

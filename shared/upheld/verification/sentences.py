@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from upheld.verification.answer.citations import LONGEST_MARKER, MARKER
+from upheld.verification.answer.citations import LONGEST_MARKER, MARKER, RAISED_DIGITS
 from upheld.verification.english.words import STOPWORDS, vocabulary
 
 LONGEST = 480
@@ -14,13 +14,13 @@ _LONG = 190
 _STOP = re.compile(
     r"""(?P<line>[\n\r\v\f\x85\u2028\u2029])
       | (?P<firm>[。！？।؟۔።။]{1,8}[”’」』）]{0,4})
-      | (?P<stop>[.!?…]{1,8})["'”’)*_]{0,6}(?=[\s\[【]|\Z)
+      | (?P<stop>[.!?…]{1,8})["'”’)*_]{0,6}(?=[\s\[【¹²³⁴-⁹]|<sup>|\Z)
       | (?P<clause>;(?=\ )|,(?=\ (?:and|but|while|whereas|although|though|however|with|which)\ ))""",
     re.X,
 )
 _TRAILING_MARKERS = re.compile(rf"(?:\ ?(?:{MARKER.pattern})){{1,12}}\.?", re.I | re.X)
 _NEXT_WORD = re.compile(r"[^\S\n\r]{0,40}(\S{0,24})")
-_CLOSED = re.compile(r"\[.*?\].|\(.*?\)|【.*?】")
+_CLOSED = re.compile(r"\[\[?[^\[\]]*\]\]?(?:[^(\]]|\(.*?\).)|\(.*?\)|【.*?】|<sup>.*?</sup>.")
 _LAST_WORD = re.compile(r"[^\W\d_]+(?:\.[^\W\d_]+)*\Z")
 
 _NEVER_LAST = vocabulary("mr mrs prof vs e.g i.e cf approx incl excl")
@@ -54,7 +54,8 @@ def sentence_end(text: str, start: int, *, final: bool = True) -> int | None:
         following = _NEXT_WORD.match(text, end)
         assert following
         whole = final or _settled(text, following)
-        if not whole and not following[1][:1].isalnum():
+        may_be_a_marker = not following[1][:1].isalnum() or following[1][0] in RAISED_DIGITS
+        if not whole and may_be_a_marker:
             return None
         if stop["firm"] or markers or (ends := _ends_sentence(text, start, stop, following[1], whole=whole)):
             return end
@@ -81,7 +82,7 @@ NOT_SPACE = re.compile(r"\S")
 
 def _settled(text: str, following: re.Match[str]) -> bool:
     """Whether the word after a stop is whole, and cannot yet turn out to be a citation marker."""
-    if following[1].startswith(("[", "(", "【")):
+    if following[1].startswith(("[", "(", "【", "<sup")):
         rest = text[following.start(1) : following.start(1) + LONGEST_MARKER]
         if len(rest) < LONGEST_MARKER and "\n" not in rest and not _CLOSED.match(rest):
             return False

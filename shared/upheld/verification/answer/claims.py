@@ -1,191 +1,166 @@
 """Splits an answer into the pieces that get a verdict each. The pieces are the same however the text arrives."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from enum import Enum, auto
+from collections.abc import Sequence
+from dataclasses import replace
 
-from upheld.verification.markup import BULLET, CELL, HEADING, TABLE_RULE, Word, read_words, split_words
-from upheld.verification.sentences import LONGEST, NOT_SPACE, sentence_end
-from upheld.verification.values import find_values
+from upheld.verification.answer.buffer import LINE_END, Buffer, IncompleteError
+from upheld.verification.answer.json_fields import JsonFields, opens_json
+from upheld.verification.answer.pieces import Piece, Shape, ending_with
+from upheld.verification.answer.reasoning import Reasoning
+from upheld.verification.answer.tables import Table
+from upheld.verification.answer.yaml_fields import YamlFields, opens_yaml
+from upheld.verification.english.layout import as_yes_or_no, may_precede_data
+from upheld.verification.markup import BULLET, HEADING, split_words
+from upheld.verification.sentences import LONGEST, NOT_SPACE
 
+__all__ = ["Piece", "Shape", "Splitter", "split_claims"]
 
-class Shape(Enum):
-    PROSE = auto()
-    HEADING = auto()
-    ITEM = auto()
-    """The first sentence of a list item."""
-    ROW = auto()
-    CODE = auto()
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Piece:
-    """A claim that has no verdict yet. `answer[start:end] == text`."""
-
-    text: str
-    start: int
-    end: int
-    shape: Shape
-    words: tuple[Word, ...]
-    """What it says, without markup. A table row has its headers."""
-    markers: tuple[str, ...] = ()
-    """The names in its citation markers."""
-    indent: int | None = None
-    """How far in it starts, or None if it continues a line."""
-
-    @property
-    def statement(self) -> str:
-        return " ".join(word.text for word in self.words)
-
-
-_FENCE = re.compile(r"(`{3,}|~{3,})(?:[\w+#.-]{0,20}[ \t]*(?=[\r\n]))?")
+_FENCE = re.compile(r"(?P<fence>`{3,}|~{3,})(?:(?P<language>[\w+#.-]{0,20})[ \t]*(?=[\r\n]))?")
 _BOLD_LINE = re.compile(r"\*\*[^*.!?]{1,60}\*\*:?")
-_LINE_END = re.compile(r"\r\n?|\n")
 _LONGEST_PREFIX = 40
+"""Characters of an opening fence, or of a closing tag."""
 
 
 class Splitter:
     """Takes an answer in chunks, and gives each piece once no later text can change it."""
 
     def __init__(self, source_ids: Sequence[str] = ()) -> None:
-        self._source_ids = source_ids
-        self._text = ""
-        self._offset = 0
-        """Where `_text` starts in the answer. What is split is dropped, which keeps a stream linear."""
+        self._buffer = Buffer(source_ids)
         self._position = 0
-        self._blank = True
-        """Only white space waits. A model can send it without end, so more of it starts no search."""
-        self._fence = ""
-        self._headers: list[list[Word]] = []
+        self._arrived: list[str] = []
+        self._recent = ""
+        self._awaited: re.Pattern[str] | None = None
+        """A model can send white space or reasoning without end, so more of it starts no search."""
+        self._reasoning = Reasoning(self._buffer)
+        self._table = Table(self._buffer)
+        self._fields: JsonFields | YamlFields | None = None
+        self._fence = self._language = ""
+        self._may_be_data = True
+        """So far the answer has said nothing but, at most, that its data follows."""
+        self._starts_afresh = True
+        """Nothing but reasoning has come on this line."""
 
     def feed(self, text: str) -> list[Piece]:
-        self._text = self._text[self._position :] + text
-        self._offset += self._position
-        self._position = 0
-        return [] if self._blank and text.isspace() else list(self._pieces(final=False))
+        self._arrived.append(text)
+        recent = self._recent + text
+        self._recent = recent[-_LONGEST_PREFIX:]
+        return self._split() if self._awaited is None or self._awaited.search(recent) else []
 
     def finish(self) -> list[Piece]:
-        return list(self._pieces(final=True))
+        self._buffer.final = True
+        return self._split()
 
-    def _pieces(self, final: bool) -> Iterator[Piece]:
-        while first := NOT_SPACE.search(self._text, self._position):
-            gap = _LINE_END.split(self._text[self._position : first.start()])
-            starts_line = len(gap) > 1 or self._offset + self._position == 0
-            piece = self._next(first.start(), len(gap[-1].expandtabs(4)) if starts_line else None, final)
-            if piece is None:
-                break
-            self._position = piece.end - self._offset
-            yield piece
-        self._blank = first is None
+    def _split(self) -> list[Piece]:
+        buffer = self._buffer
+        buffer.text = buffer.text[self._position :] + "".join(self._arrived)
+        buffer.offset += self._position
+        self._position, self._arrived, self._awaited = 0, [], NOT_SPACE
+        pieces: list[Piece] = []
+        try:
+            while first := NOT_SPACE.search(buffer.text, self._position):
+                pieces += self._take(first.start())
+            self._recent = ""
+        except IncompleteError as incomplete:
+            self._awaited = incomplete.until
+        return pieces
 
-    def _next(self, start: int, indent: int | None, final: bool) -> Piece | None:
-        text = self._text
-        if self._fence or (indent is not None and _FENCE.match(text, start)):
-            return self._code(start, indent, final)
-        bullet = BULLET.match(text, start) if indent is not None else None
-        body = bullet.end() if bullet else start
-        end = sentence_end(text, body - 1 if bullet else start, final=final)
-        if end is None:
-            return None
-        if indent is not None and not bullet and "|" in text[start:end]:
-            line_end = self._line_end(start, final)
-            rule_end = None if line_end is None else self._rule_end(line_end, final)
-            if line_end is None or rule_end is None:
-                return None
-            if rule_end > line_end:
-                self._headers = self._cells(start, line_end)[0]
-                named = [word for header in self._headers for word in _ending(header, ";")]
-                # Headers are checked with the rows under them, but a table of facts may start without any.
-                has_facts = any(value.dimension for value in find_values(" ".join(word.text for word in named)))
-                return self._piece(start, rule_end, Shape.ROW, named if has_facts else [], [], indent)
-            if self._headers or text[start] == "|":
-                return self._row(start, line_end, indent)
-        self._headers = []
-        words, markers = read_words(text[body:end], self._offset + body, self._source_ids)
-        if indent is not None and (HEADING.match(text, start) or _BOLD_LINE.fullmatch(text[start:end].rstrip())):
-            return self._piece(start, end, Shape.HEADING, words, markers, indent)
-        return self._piece(start, end, Shape.ITEM if bullet else Shape.PROSE, words, markers, indent)
+    def _take(self, start: int) -> list[Piece]:
+        """The pieces that start here: one, or the cells of a row."""
+        gap = LINE_END.split(self._buffer.text[self._position : start])
+        indent = len(gap[-1].expandtabs(4)) if len(gap) > 1 or self._starts_afresh else None
+        first, *others = self._read(start, indent)
+        first = replace(first, indent=indent, opens_paragraph=len(gap) > 2 or self._starts_afresh)
+        self._position = [first, *others][-1].end - self._buffer.offset
+        self._starts_afresh = first.shape is Shape.REASONING
+        self._may_be_data = self._may_be_data and may_precede_data(first.statement)
+        if first.shape is not Shape.ROW:
+            self._table.close()
+        return [first, *others]
 
-    def _line_end(self, start: int, final: bool) -> int | None:
-        if found := _LINE_END.search(self._text, start, start + 2 * LONGEST):
-            return found.start()
-        if len(self._text) >= start + 2 * LONGEST:
-            return start + 2 * LONGEST
-        return len(self._text) if final else None
+    def _read(self, start: int, indent: int | None) -> list[Piece]:
+        buffer = self._buffer
+        if self._fields and (piece := self._fields.read(start, indent)):
+            return [piece]
+        self._fields = None
+        if self._fence:
+            return [self._code(start, start, self._fence)]
+        if reasoning := self._reasoning.read(start):
+            return [reasoning]
+        if indent is None:
+            return [self._prose(start, start, buffer.sentence_end(start), starts_line=False)]
+        if _FENCE.match(buffer.text, start):
+            return [self._fenced(start)]
+        if piece := self._first_field(start, indent):
+            return [piece]
+        if bullet := BULLET.match(buffer.text, start):
+            return [self._prose(start, bullet.end(), buffer.sentence_end(bullet.end() - 1), starts_line=True)]
+        end = buffer.sentence_end(start)
+        row = self._table.read(start) if "|" in buffer.text[start:end] else []
+        return row or [self._prose(start, start, end, starts_line=True)]
 
-    def _rule_end(self, line_end: int, final: bool) -> int | None:
-        """The end of the `|---|` line under a header row, or `line_end` if this row is no header."""
-        if self._headers:
-            return line_end
-        newline = _LINE_END.match(self._text, line_end)
-        if not newline:
-            return line_end if final or line_end < len(self._text) else None
-        next_end = self._line_end(newline.end(), final)
-        if next_end is None:
-            return None
-        return next_end if TABLE_RULE.fullmatch(self._text, newline.end(), next_end) else line_end
+    def _prose(self, start: int, body: int, end: int, *, starts_line: bool) -> Piece:
+        """A sentence, whose words start at `body` if it has a bullet."""
+        words, markers = self._buffer.read(body, end)
+        text = self._buffer.text[start:end].rstrip()
+        shape = Shape.ITEM if body > start else Shape.PROSE
+        if starts_line and (HEADING.match(text) or _BOLD_LINE.fullmatch(text)):
+            shape = Shape.HEADING
+            words = ending_with(":", words) if words and words[-1].text[-1].isalnum() else words
+        elif len(words) == 1:
+            words = [words[0]._replace(text=as_yes_or_no(words[0].text))]
+        return self._buffer.piece(start, end, shape, words, markers)
 
-    def _cells(self, start: int, end: int) -> tuple[list[list[Word]], list[str]]:
-        read = [
-            read_words(cell[0], self._offset + cell.start(), self._source_ids)
-            for cell in CELL.finditer(self._text, start, end)
-        ]
-        return [words for words, _ in read], [name for _, names in read for name in names]
-
-    def _row(self, start: int, end: int, indent: int) -> Piece:
-        cells, markers = self._cells(start, end)
-        words: list[Word] = []
-        for column, cell in enumerate(cells):
-            if cell:
-                header = self._headers[column] if column < len(self._headers) else []
-                words += [Word(word.text, cell[0].start, cell[0].start) for word in _ending(header, ":")]
-                words += _ending(cell, ";")
-        return self._piece(start, end, Shape.ROW, words, markers, indent)
-
-    def _code(self, start: int, indent: int | None, final: bool) -> Piece | None:
-        """A fenced block, or as many of its lines as make one piece."""
-        text, limit = self._text, start + LONGEST
-        if not final and len(text) < start + _LONGEST_PREFIX and not _LINE_END.search(text, start):
-            return None
-        opening = None if self._fence else _FENCE.match(text, start, start + _LONGEST_PREFIX)
-        fence, body = (opening[1], opening.end()) if opening else (self._fence, start)
-        closing = text.find(fence, body, limit)
-        if closing >= 0:
-            body_end, end, fence = closing, closing + len(fence), ""
-        elif len(text) > limit:
-            line = text.rfind("\n", body + 1, limit)
-            body_end = end = line if line > 0 else limit
-        elif final:
-            body_end = end = len(text)
+    def _first_field(self, start: int, indent: int) -> Piece | None:
+        """The first piece of JSON or YAML that has no fence, if that is what starts here."""
+        fields: JsonFields | YamlFields
+        if opens_json(self._buffer, start):
+            fields = JsonFields(self._buffer)
+        elif self._may_be_data and opens_yaml(self._buffer, start):
+            fields = YamlFields(self._buffer)
         else:
             return None
-        self._fence = fence
-        return self._piece(start, end, Shape.CODE, split_words(text[body:body_end], self._offset + body), [], indent)
+        piece = fields.read(start, indent)
+        self._fields = fields if piece else None
+        return piece
 
-    def _piece(
-        self, start: int, end: int, shape: Shape, words: list[Word], markers: list[str], indent: int | None
-    ) -> Piece:
-        text = self._text[start:end].rstrip()
-        start += self._offset
-        if shape is Shape.HEADING and words and words[-1].text[-1].isalnum():
-            words = _ending(words, ":")
-        return Piece(
-            text=text,
-            start=start,
-            end=start + len(text),
-            shape=shape,
-            words=tuple(words),
-            markers=tuple(markers),
-            indent=indent,
-        )
+    def _fenced(self, start: int) -> Piece:
+        """The first piece of a fenced block. Data that is the answer has fields; an example among prose is code."""
+        buffer = self._buffer
+        if len(buffer.text) < start + _LONGEST_PREFIX and not LINE_END.search(buffer.text, start):
+            buffer.wait()
+        opening = _FENCE.match(buffer.text, start, start + _LONGEST_PREFIX)
+        assert opening
+        self._language = (opening["language"] or "").lower()
+        if self._may_be_data and self._language in ("yaml", "yml"):
+            self._fields = YamlFields(buffer)
+        elif (
+            self._may_be_data and self._language in ("json", "") and opens_json(buffer, buffer.space_end(opening.end()))
+        ):
+            self._fields = JsonFields(buffer)
+        else:
+            return self._code(start, opening.end(), opening["fence"])
+        self._fence = opening["fence"]
+        return buffer.piece(start, opening.end(), Shape.FIELD)
+
+    def _code(self, start: int, body: int, fence: str) -> Piece:
+        """The rest of a fenced block, or as many of its lines as make one piece."""
+        buffer, limit = self._buffer, start + LONGEST
+        closing = buffer.text.find(fence, body, limit)
+        if closing >= 0:
+            body_end, end, fence = closing, closing + len(fence), ""
+        elif len(buffer.text) > limit:
+            line = buffer.text.rfind("\n", body + 1, limit)
+            body_end = end = line if line > 0 else limit
+        else:
+            buffer.wait()
+            body_end = end = len(buffer.text)
+        self._fence = fence
+        words = split_words(buffer.text[body:body_end], buffer.offset + body)
+        return replace(buffer.piece(start, end, Shape.CODE, words), language=self._language)
 
 
 def split_claims(answer: str, source_ids: Sequence[str] = ()) -> list[Piece]:
     """The pieces of a whole answer, in order. Every word of it lies in one."""
     splitter = Splitter(source_ids)
     return splitter.feed(answer) + splitter.finish()
-
-
-def _ending(words: list[Word], mark: str) -> list[Word]:
-    return [*words[:-1], words[-1]._replace(text=words[-1].text + mark)] if words else []

@@ -1,81 +1,139 @@
 """Gives a claim what it needs to be understood: the question, a list's lead-in, a pronoun's subject."""
 
-import re
+from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from upheld.domain.case import Message
-from upheld.verification.answer.claims import Piece, Shape
+from upheld.verification.answer.outline import IDENTIFIER, Outline, is_item, label_of
+from upheld.verification.answer.pieces import Piece, Shape
+from upheld.verification.english.questions import question_in
 from upheld.verification.english.words import ANAPHOR
 
-_QUESTION_WORDS = 36
-_EARLIER_WORDS = 22
+_SENTENCE_WORDS = 22
+_ITEM_WORDS = 14
+_EARLIER_WORDS = 44
 _FRAGMENT_WORDS = 7
-_OPEN_REQUEST = re.compile(
-    r"\W*(?:what|when|where|which|who|why|how|tell|give|show|list|explain|describe|compare|summari[sz]e|write"
-    r"|(?:can|could|would) you (?:please )?(?:tell|give|show|list|explain|help|check))\b[^?]*\??\s*",
-    re.I,
-)
+_TRAIL = 12
 
 
 class Context(NamedTuple):
     question: str
     earlier: str
     """Text of the answer itself that the claim leans on."""
+    trail: tuple[str, ...] = ()
+    """The earlier statements of the same list or paragraph, nearest first. The model does not read them."""
 
     @property
     def text(self) -> str:
-        return " ".join(filter(None, self))
+        return " ".join(filter(None, (self.question, self.earlier)))
 
 
 class Discourse:
     """Follows an answer from its start. It never sees a later claim, so a stream gets the same context."""
 
-    def __init__(self, question: str | None, history: Sequence[Message]) -> None:
-        asked = [turn.content for turn in history if turn.role.casefold() in ("user", "human")]
-        if question and asked[-1:] != [question]:
-            asked.append(question)
-        follows_up = bool(asked) and (ANAPHOR.search(asked[-1]) or len(asked[-1].split()) <= _FRAGMENT_WORDS)
-        self._question = _tail(" ".join(asked[-2:] if follows_up else asked[-1:]), _QUESTION_WORDS)
-        self.awaits_yes_or_no = bool(asked) and not _OPEN_REQUEST.fullmatch(asked[-1][-400:])
-        self._leads: list[tuple[int, str]] = []
-        """What introduces the current list, by indent. A heading or a sentence counts as indent -1."""
-        self._heading = ""
+    def __init__(self, user_turns: Sequence[str]) -> None:
+        self.question = question_in(user_turns)
+        self._outline = Outline()
+        self._trail: deque[str] = deque(maxlen=_TRAIL)
         self._subject = ""
+        """The last claim that could stand alone, which a pronoun most likely points to."""
         self._unfinished = False
 
     def follow(self, piece: Piece, *, asserts: bool) -> Context:
         """The context of the next piece."""
-        statement = piece.statement
+        if not piece.words:
+            return Context(self.question, "")
+        if self._starts_a_block(piece):
+            self._trail.clear()
+        leans = self._leans(piece)
+        earlier = self._earlier(piece, leans=leans)
+        context = Context(self.question, _tail(" ".join(filter(None, earlier)), _EARLIER_WORDS), tuple(self._trail))
+        self._remember(piece, asserts=asserts, leans=leans)
+        return context
+
+    def _starts_a_block(self, piece: Piece) -> bool:
+        """A list or a table is one block with the paragraph or the heading that introduces it."""
         if piece.shape is Shape.HEADING:
-            self._heading, self._leads, self._subject = statement, [], ""
-            return Context(self._question, "")
-        opening = " ".join(statement.split()[:_FRAGMENT_WORDS])
-        continues = self._unfinished and piece.indent is None
-        leans = continues or ANAPHOR.search(opening) is not None
-        if piece.shape is Shape.PROSE and piece.indent == 0:
-            self._leads = []
-        elif piece.shape is Shape.ITEM:
-            self._leads = [lead for lead in self._leads if lead[0] < (piece.indent or 0)]
-        earlier = [_tail(lead, _EARLIER_WORDS) for _, lead in self._leads[-2:]] or [self._heading]
-        if (leans or (piece.shape is Shape.PROSE and len(piece.words) <= _FRAGMENT_WORDS)) and self._subject:
-            earlier = [*earlier[:-1], _head(self._subject)] if self._leads else [self._heading, _head(self._subject)]
+            return True
+        if piece.shape is not Shape.PROSE or piece.indent != 0:
+            return False
+        return self._outline.in_list and piece.opens_paragraph if is_item(piece) else piece.opens_paragraph
 
-        if piece.shape is Shape.ITEM:
-            self._leads.append((piece.indent or 0, statement))
-        elif piece.shape is Shape.PROSE and statement and (not self._leads or self._leads[-1][0] < 0):
-            self._leads = [(-1, statement)] if statement.endswith(":") or asserts else []
-        if asserts and (not leans or not self._subject) and len(piece.words) > 2:
+    def _leans(self, piece: Piece) -> bool:
+        """Whether it opens with a pronoun, or is the rest of a long sentence."""
+        continues = self._unfinished and piece.indent is None and piece.shape is Shape.PROSE
+        opening = " ".join(word.text for word in piece.words[:_FRAGMENT_WORDS])
+        return continues or ANAPHOR.search(opening) is not None
+
+    def _earlier(self, piece: Piece, *, leans: bool) -> list[str]:
+        """Place the piece in the outline, and give what it depends on, in reading order."""
+        outline = self._outline
+        if piece.shape is Shape.HEADING:
+            outline.add_heading(piece)
+            return outline.headings[:-1]
+        subject = [_head(self._subject, _SENTENCE_WORDS)] if leans else []
+        if piece.shape is Shape.FIELD:
+            goes_on = label_of(piece.statement) == label_of(self._subject)
+            return [f"{part}," if ":" in part else f"{part}:" for part in piece.path] + subject * goes_on
+        if is_item(piece):
+            return self._under(outline.add_item(piece), subject)
+        if piece.indent == 0 and piece.shape is not Shape.CODE:
+            outline.close_lists()
+        if outline.in_list or piece.shape is not Shape.PROSE:
+            return self._under(outline.items, subject)
+        if leans or len(piece.words) <= _FRAGMENT_WORDS:
+            subject = [_head(self._subject, _SENTENCE_WORDS)]
+        return [*outline.headings, *self._identified(piece, subject), *subject]
+
+    def _under(self, items: list[str], subject: list[str]) -> list[str]:
+        """The context of a piece in a list or a table."""
+        outline = self._outline
+        headings = [heading for heading in outline.headings if not outline.lead_in or IDENTIFIER.search(heading)]
+        lead_in = _tail(outline.lead_in, _ITEM_WORDS if len(items) > 1 else _SENTENCE_WORDS)
+        is_new = self._subject not in (outline.lead_in, *items)
+        return [*headings, lead_in, *(_closed(_head(item, _ITEM_WORDS)) for item in items), *subject * is_new]
+
+    def _identified(self, piece: Piece, subject: list[str]) -> list[str]:
+        """For a sentence that has no identifier, the words around the last one in its paragraph."""
+        if any(map(IDENTIFIER.search, (piece.statement, *subject))):
+            return []
+        for statement in self._trail:
+            if found := IDENTIFIER.search(statement):
+                before, after = statement[: found.start()], statement[found.start() :]
+                return [_closed(f"{_tail(before, 3)} {_head(after, 1)}".strip(" ,"))]
+        return []
+
+    def _remember(self, piece: Piece, *, asserts: bool, leans: bool) -> None:
+        statement = piece.statement
+        self._trail.appendleft(statement)
+        self._unfinished = statement.endswith((",", ";")) or statement[-1].isalnum()
+        if piece.shape is Shape.HEADING:
+            self._subject = ""
+        elif asserts and len(piece.words) > 2 and not (leans and self._subject):
             self._subject = statement
-        self._unfinished = statement.endswith((",", ";")) or statement[-1:].isalnum()
-        if piece.shape is Shape.PROSE and not leans and len(piece.words) > _FRAGMENT_WORDS:
-            earlier = [self._heading] if len(self._leads) < 2 else earlier
-        return Context(self._question, _tail(" ".join(filter(None, earlier)), 2 * _EARLIER_WORDS))
+        if piece.shape is Shape.PROSE and not self._outline.in_list:
+            self._set_lead_in(piece, asserts=asserts)
+
+    def _set_lead_in(self, piece: Piece, *, asserts: bool) -> None:
+        """After "I found order A-17. Here are the details:", it is the first sentence that a list is about."""
+        outline = self._outline
+        if asserts:
+            outline.lead_in = piece.statement
+        elif piece.statement.endswith(":"):
+            keeps = IDENTIFIER.search(outline.lead_in) is not None
+            outline.lead_in = outline.lead_in if keeps else piece.statement
+        else:
+            outline.lead_in = ""
 
 
-def _head(text: str) -> str:
-    return " ".join(text.split()[:_EARLIER_WORDS])
+def _head(text: str, words: int) -> str:
+    return " ".join(text.split()[:words])
 
 
 def _tail(text: str, words: int) -> str:
-    return " ".join(text[-12 * words :].split()[-words:])
+    return " ".join(text.split()[-words:])
+
+
+def _closed(text: str) -> str:
+    """With a stop, so that it does not run into what follows."""
+    return f"{text}." if text[-1:].isalnum() else text

@@ -38,6 +38,12 @@ ASSENT = re.compile(
 """A yes where a yes or a no was asked for, and a courtesy anywhere else."""
 _CLAUSE = re.compile(r"[,;:()—–]| - |\b(?:but|because|since|however|though|although|so|and|as|which|while|yet)\b", re.I)
 _SMUGGLES = re.compile(r"\d|\b(?:why|our(?! (?:help|doc|record|knowledge))|that (?!in |from |for )\w+ \w+)\b", re.I)
+REPORTS_A_LOOKUP = re.compile(
+    r"\b(?:find|see) (?!(?:\w+ ){0,2}(?:information|details|anything|that))(?:.{0,60} (?:on|in|under) your (?!doc|file)"
+    r"|any .{0,40}\b(?:available|matching)\b)",
+    re.I,
+)
+"""As in "I don't see any charges on your card", which says how things are."""
 
 
 def asserts_nothing(statement: str) -> bool:
@@ -45,14 +51,18 @@ def asserts_nothing(statement: str) -> bool:
     if not words(statement):
         return True
     clauses = _CLAUSE.split(_IDIOM.sub("please", statement))
-    rest = [clause for clause in clauses if not REFUSAL.search(clause.strip()) or _SMUGGLES.search(clause)]
-    if len(rest) == len(clauses) and not _SAYS_COURTESY.search(statement) and not _IDIOM.search(statement):
+    if not (any(map(_is_refusal, clauses)) or _SAYS_COURTESY.search(statement) or _IDIOM.search(statement)):
         return False
-    return all(_is_courtesy(words(clause)) for clause in rest)
+    return all(map(is_courtesy_or_refusal, clauses))
 
 
-def _is_courtesy(clause: list[str]) -> bool:
-    if not _ALLOWED.issuperset(clause):
-        return False
+def is_courtesy_or_refusal(clause: str) -> bool:
+    """Whether one clause adds nothing to a sentence that is known to be a courtesy, a refusal or a request."""
+    said = words(_IDIOM.sub("please", clause))
     # "Thanks for asking, you can" has only allowed words, and still answers the question.
-    return len(clause) < 2 or not _COURTESY.isdisjoint(clause)
+    is_courtesy = _ALLOWED.issuperset(said) and (len(said) < 2 or not _COURTESY.isdisjoint(said))
+    return is_courtesy or _is_refusal(clause)
+
+
+def _is_refusal(clause: str) -> bool:
+    return bool(REFUSAL.search(clause.strip())) and not (_SMUGGLES.search(clause) or REPORTS_A_LOOKUP.search(clause))

@@ -1,0 +1,105 @@
+"""Decides which pieces of an answer assert something. The others are skipped, and never reach the model."""
+
+import re
+
+from upheld.domain.case import Case
+from upheld.domain.conversation import Speaker
+from upheld.verification.answer.outline import IDENTIFIER, is_item
+from upheld.verification.answer.pieces import Piece, Shape
+from upheld.verification.english import dialogue
+from upheld.verification.english.layout import LOCATOR, REFERENCES
+from upheld.verification.english.questions import awaits_yes_or_no, question_in
+from upheld.verification.english.smalltalk import ASSENT, asserts_nothing
+from upheld.verification.english.words import STOPWORDS
+from upheld.verification.markup import URL
+from upheld.verification.values import find_values, same
+
+_FOOTNOTE = re.compile(r"\[\^\w{1,20}\]:|\[\d{1,3}\]:")
+_FILE_NAME = re.compile(r"(?<!\S)\S+\.(?:pdf|md|txt|docx?|html?|csv|xlsx?|pptx?|json|rst)\b")
+_MOST_PLAIN_WORDS = 2
+"""Words in lower case that a title may have: "Returns and refunds policy". With more it may be a statement."""
+
+
+def user_turns(case: Case) -> list[str]:
+    """What the user wrote, in order."""
+    return [turn.text for turn in case.turns if turn.speaker is Speaker.USER]
+
+
+class Screen:
+    """Follows an answer from its start, since a list of references or of details is known by what introduces it."""
+
+    def __init__(self, case: Case) -> None:
+        asked = user_turns(case)
+        titles = {name for source in case.sources for name in (source.id, source.title) if name}
+        self._awaits_yes_or_no = awaits_yes_or_no(asked)
+        self._asked_values = find_values(question_in(asked))
+        self._titles = sorted(titles, key=lambda title: (-len(title), title))
+        self._evidence = [*titles, *(source.text for source in case.sources)]
+        self._evidence += [turn.text for turn in case.turns if turn.speaker is not Speaker.ASSISTANT]
+        self._has_asserted = False
+        self._in_references = False
+        self._in_request = False
+        self._after_a_field = False
+
+    def asserts(self, piece: Piece) -> bool:
+        """Whether the next piece must be checked."""
+        if not piece.words or piece.shape is Shape.CODE:
+            asserts = bool(piece.words)
+        elif self._is_a_reference(piece):
+            asserts = self._says_more_than_a_title(piece)
+        else:
+            asserts = not self._is_a_requested_detail(piece) and self._states_something(piece.statement)
+        self._has_asserted = self._has_asserted or asserts
+        self._after_a_field = is_item(piece)
+        return asserts
+
+    def _states_something(self, statement: str) -> bool:
+        if ASSENT.fullmatch(statement):
+            return self._awaits_yes_or_no and not self._has_asserted
+        if asserts_nothing(statement):
+            return False
+        if dialogue.declines_to_confirm(statement):
+            return not all(any(same(value, asked) for asked in self._asked_values) for value in find_values(statement))
+        statement = dialogue.without_stock_figures(statement)
+        if not (dialogue.only_converses(statement) or dialogue.only_introduces(statement)):
+            return True
+        return _has_a_value(statement) or (self._awaits_yes_or_no and dialogue.opens_with_assent(statement))
+
+    def _is_a_requested_detail(self, piece: Piece) -> bool:
+        if piece.shape is not Shape.ITEM:
+            self._in_request = dialogue.asks_for_a_list(piece.statement)
+            return False
+        item = dialogue.without_stock_figures(piece.statement)
+        return self._in_request and dialogue.names_a_detail(item) and not _has_a_value(item)
+
+    def _is_a_reference(self, piece: Piece) -> bool:
+        """Whether it is a footnote, or lies in a list of sources that comes after what they are sources for."""
+        if piece.indent is None:
+            return self._in_references
+        opens = REFERENCES.match(piece.statement) is not None and piece.shape in (Shape.PROSE, Shape.HEADING)
+        if opens or _FOOTNOTE.match(piece.text):
+            # "Source: Web" among other such lines is a field of a record.
+            self._in_references = self._has_asserted and (piece.opens_paragraph or not self._after_a_field)
+        elif piece.shape is not Shape.ITEM and not piece.text.startswith(("[", "【", "http")):
+            self._in_references = False
+        return self._in_references
+
+    def _says_more_than_a_title(self, piece: Piece) -> bool:
+        """Whether a reference states a fact, or gives an address that no evidence has."""
+        if not all(any(url in text for text in self._evidence) for url in URL.findall(piece.text)):
+            return True
+        opening = REFERENCES.match(piece.statement)
+        rest = URL.sub("", piece.statement[opening.end() if opening else 0 :])
+        for title in self._titles:
+            rest = rest.replace(title, "") if not title.isdecimal() else rest
+        rest = LOCATOR.sub("", _FILE_NAME.sub("", rest))
+        has_measure = any(value.dimension not in ("", "date", "literal") for value in find_values(rest))
+        titles = [
+            [word for word in title.split() if word.islower() and word not in STOPWORDS] for title in rest.split(",")
+        ]
+        return has_measure or dialogue.has_a_verb(rest) or max(map(len, titles)) > _MOST_PLAIN_WORDS
+
+
+def _has_a_value(statement: str) -> bool:
+    has_figure = any(map(str.isdigit, statement)) or IDENTIFIER.search(statement) is not None
+    return has_figure or any(value.dimension or value.amount != 1 for value in find_values(statement))
