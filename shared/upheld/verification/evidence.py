@@ -26,8 +26,9 @@ _WIDER = 420
 """Characters that a second look may add."""
 _SMALL_RECORD = 260
 """A record of up to this many characters is read whole."""
-_FROM_THE_USER = 240
-"""Characters of the user's words that may go beside better evidence."""
+_VOICES = (None, Speaker.SYSTEM, Speaker.USER)
+_SHARES = {True: 0.8, False: 0.55}
+"""Of the budget, for the voice with the best passage and for each other."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,11 +44,8 @@ class Scope:
         is_within = not self.within or entry.source.id in self.within
         return is_within and entry not in self.index.questions and self.focus.admits(entry)
 
-    def candidates(self, query: Query, *, from_the_user: bool) -> list[Entry]:
-        def admits(entry: Entry) -> bool:
-            return (entry.speaker is Speaker.USER) == from_the_user and self.admits(entry)
-
-        return self.index.candidates(query, admits)
+    def candidates(self, query: Query, voice: Speaker | None) -> list[Entry]:
+        return self.index.candidates(query, lambda entry: entry.voice is voice and self.admits(entry))
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,21 +70,14 @@ def select(scope: Scope, statement: str, claimed: Sequence[Value], context: Cont
     index = scope.index
     own = search_terms(statement, claimed)
     query = index.by_rarity(_query(index, own, statement, context))
-    budget = min(300 + 2.6 * len(statement), 820)
-    chosen: set[Entry] = set()
-    picks = _cover(index, scope.candidates(query, from_the_user=False), query, chosen, budget)
-    picks += _replacements(scope, query, picks, chosen)
-    said = _users_words(scope, query, own, picks, chosen, budget)
-    leads = bool(said) and (not picks or said[0].match(query) > picks[0].match(query))
-    picks = said + picks if leads else picks + said
+    search = _Search(scope, query, own, budget=min(300 + 2.6 * len(statement), 820))
+    search.pick_from_each_voice()
+    search.add_what_holds_now()
+    search.add_corrections()
     # With no word in common, the opening passages are the best guess.
-    anchors = picks or _openings(scope)
-    size = sum(entry.size for entry in chosen)
-    for entry in filter(scope.admits, _surroundings(index, anchors[:3])):
-        if entry not in chosen and (not chosen or size + entry.size <= _FILLED):
-            chosen.add(entry)
-            size += entry.size
-    return Selection(query, scope, picks, _reading_order(chosen, anchors))
+    anchors = search.picks or _openings(scope)
+    search.fill_around(anchors[:3])
+    return Selection(query, scope, search.picks, _reading_order(search.chosen, anchors))
 
 
 def widen(selection: Selection, doubted: str) -> Selection:
@@ -130,6 +121,8 @@ def _cover(index: SourceIndex, candidates: list[Entry], query: Query, chosen: se
         if gain < _LEAST_GAIN * best:
             break
         covered = [term for term, weight in entry.terms.items() if weight == 1 and term in query]
+        if picks and entry.is_short_field and not covered:
+            continue  # Only its record's name matched, as it does for each of the record's fields.
         is_echo = all(remaining[term] < query[term] for term in covered)
         added = _with_its_company(index, entry, whole_record=not is_echo) - chosen
         cost = sum(new.size for new in added)
@@ -154,41 +147,75 @@ def _with_its_company(index: SourceIndex, entry: Entry, *, whole_record: bool) -
     return {entry, entry.antecedent or entry}
 
 
-def _replacements(scope: Scope, query: Query, picks: list[Entry], chosen: set[Entry]) -> list[Entry]:
-    """Where the best passage tells of what once held, the one that tells what holds now."""
-    if not picks or not WITHDRAWN.search(picks[0].passage.text):
-        return []
-    others = (entry for entry in scope.candidates(query, from_the_user=False) if entry not in chosen)
-    present = list(islice((entry for entry in others if PRESENT.search(entry.passage.text)), 1))
-    chosen.update(present)
-    return present
+class _Search:
+    """The steps of one selection."""
 
+    def __init__(self, scope: Scope, query: Query, own: Query, budget: float) -> None:
+        self._scope, self._query, self._own, self._budget = scope, query, own, budget
+        self._candidates = {voice: scope.candidates(query, voice) for voice in scope.index.voices}
+        self.picks: list[Entry] = []
+        self.chosen: set[Entry] = set()
 
-def _users_words(
-    scope: Scope, query: Query, own: Query, picks: list[Entry], chosen: set[Entry], budget: float
-) -> list[Entry]:
-    """What the user said of the claim. It is searched apart, so that it never crowds out what would overrule it."""
-    candidates = scope.candidates(query, from_the_user=True)
-    best = picks[0].match(query) if picks else 0
-    uncovered = {term: query[term] for term in own if term in query and all(term not in e.terms for e in chosen)}
-    telling = [e for e in candidates if e.match(uncovered) >= max(0.25 * best, 0.3) or e.match(query) > best]
-    if not scope.index.is_conversation and picks:  # A lone question has the claim's words whether it is right or not.
-        telling = [entry for entry in telling if entry.match(uncovered) >= max(0.5 * best, 1)]
-    leads = any(entry.match(query) > best for entry in telling)
-    said = _cover(scope.index, telling, query, chosen, budget if leads else _FROM_THE_USER)
-    corrections = _corrections(scope, said, query)
-    chosen.update(corrections)
-    return said + corrections
+    def pick_from_each_voice(self) -> None:
+        """A long rule has more of a claim's words than the field that decides it, and the user's may be overruled.
 
+        So the facts, the instructions and the user's words are searched apart, and none crowds out another.
+        """
+        best = {voice: max(map(self._match, found)) for voice, found in self._candidates.items() if found}
+        for voice in sorted(best, key=_VOICES.index):
+            leads = best[voice] >= max(best.values()) and not (voice is Speaker.USER and self._only_asked())
+            candidates = self._candidates[voice]
+            if not leads and voice is not None:
+                candidates = [entry for entry in candidates if self._adds_enough(entry, max(best.values()))]
+            budget = self._budget * (1 if len(best) == 1 or not self._scope.index.is_conversation else _SHARES[leads])
+            self.picks += _cover(self._scope.index, list(candidates), self._query, self.chosen, budget)
+        foremost = max(self.picks, key=self._match, default=None)
+        self.picks.sort(key=lambda entry: entry is not foremost)
 
-def _corrections(scope: Scope, said: list[Entry], query: Query) -> list[Entry]:
-    """The user's later sentences that may take back these, as "make it 55" does with no word in common."""
-    if not said:
-        return []
-    earliest = min(entry.number for entry in said)
-    later = [entry for entry in scope.index.users_words[-40:] if entry.number > earliest and entry not in said]
-    correcting = [entry for entry in later if CORRECTION.search(entry.passage.text) and scope.admits(entry)]
-    return sorted(correcting, key=lambda entry: (-entry.match(query) - 0.5 * bool(entry.values), -entry.number))[:2]
+    def add_what_holds_now(self) -> None:
+        """Where the best passage tells of what once held, add the one that tells what does."""
+        if self.picks and WITHDRAWN.search(self.picks[0].passage.text):
+            others = (entry for voice in (None, Speaker.SYSTEM) for entry in self._candidates.get(voice, ()))
+            self._add(islice((entry for entry in others if PRESENT.search(entry.passage.text)), 1))
+
+    def add_corrections(self) -> None:
+        """Add the user's later sentences that may take back a pick, as "make it 55" does with no word in common."""
+        said = [entry for entry in self.picks if entry.speaker is Speaker.USER]
+        if not said:
+            return
+        later = [entry for entry in self._scope.index.users_words[-40:] if entry.number > said[0].number]
+        correcting = [e for e in later if CORRECTION.search(e.passage.text) and e not in self.chosen]
+        ranked = sorted(correcting, key=lambda entry: (-self._match(entry) - 0.5 * bool(entry.values), -entry.number))
+        self._add(islice(filter(self._scope.admits, ranked), 2))
+
+    def fill_around(self, anchors: Sequence[Entry]) -> None:
+        size = sum(entry.size for entry in self.chosen)
+        for entry in filter(self._scope.admits, _surroundings(self._scope.index, anchors)):
+            if entry not in self.chosen and (not self.chosen or size + entry.size <= _FILLED):
+                self.chosen.add(entry)
+                size += entry.size
+
+    def _match(self, entry: Entry) -> float:
+        return entry.match(self._query)
+
+    def _only_asked(self) -> bool:
+        """Beside sources, a lone question has the claim's words whether the claim is right or not."""
+        return bool(self.picks) and not self._scope.index.is_conversation
+
+    def _adds_enough(self, entry: Entry, best: float) -> bool:
+        """Whether a passage has words of the claim that no pick has, or is an instruction that rivals the best."""
+        lacking = {
+            term: self._query[term]
+            for term in self._own
+            if term in self._query and term in entry.terms and all(term not in e.terms for e in self.chosen)
+        }
+        least = max(0.5 * best, 1) if self._only_asked() else max(0.2 * best, 0.3)
+        return entry.match(lacking) >= least or (entry.speaker is Speaker.SYSTEM and self._match(entry) >= 0.6 * best)
+
+    def _add(self, entries: Iterable[Entry]) -> None:
+        added = [entry for entry in entries if entry not in self.picks]
+        self.picks += added
+        self.chosen.update(added)
 
 
 def _openings(scope: Scope) -> list[Entry]:
@@ -209,10 +236,11 @@ def _surroundings(index: SourceIndex, anchors: Sequence[Entry]) -> Iterator[Entr
 
 
 def _reading_order(entries: set[Entry], ranked: Sequence[Entry]) -> list[Entry]:
-    """The best passage's source first, then the turns as they came, and each one's passages as they stand in it."""
+    """The best passage's source first, then the other sources, the instructions, the user's words and tools' results."""
     sources = [entry.first for entry in ranked]
 
     def place(entry: Entry) -> tuple[int, int]:
-        return len(sources) if entry.speaker else sources.index(entry.first), entry.number
+        rank = len(sources) + list(Speaker).index(entry.speaker) if entry.speaker else sources.index(entry.first)
+        return rank, entry.number
 
     return sorted(entries, key=place)

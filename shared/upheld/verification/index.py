@@ -48,6 +48,11 @@ class Entry:
         return self.source.speaker
 
     @property
+    def voice(self) -> Speaker | None:
+        """The system or the user. None for the facts that sources and tools give."""
+        return None if self.speaker is Speaker.TOOL else self.speaker
+
+    @property
     def is_short_field(self) -> bool:
         """A whole field of a record, and not one sentence of a long one."""
         passage = self.passage
@@ -90,6 +95,10 @@ class SourceIndex:
         """Whether there is more to it than sources and a question."""
         speakers = [document.speaker for document in self.documents if document.speaker]
         return len(speakers) > 1 or any(speaker is not Speaker.USER for speaker in speakers)
+
+    @cached_property
+    def voices(self) -> set[Speaker | None]:
+        return {entries[0].voice for entries in self.documents.values() if entries}
 
     def by_rarity(self, query: Query) -> Query:
         """The terms that the evidence has, the common ones weighing less."""
@@ -162,9 +171,12 @@ class SourceIndex:
         first = len(self.entries)
         reader = read_once if document.speaker else read
         title = tool_name(document) or document.title
+        passages = reader(document.text, title)
         if document.call:
-            self._add_passages(document, first, reader(document.call.arguments, title), is_argument=True)
-        self._add_passages(document, first, reader(document.text, title), is_argument=False)
+            repeated = {found.passage.text for found in passages}
+            arguments = [found for found in reader(document.call.arguments, title) if found.passage.text not in repeated]
+            self._add_passages(document, first, [found._replace(antecedent=None) for found in arguments], is_argument=True)
+        self._add_passages(document, first, passages, is_argument=False)
         self.documents[document] = self.entries[first:]
 
     def _add_passages(self, document: Document, first: int, passages: list[Searchable], *, is_argument: bool) -> None:

@@ -11,12 +11,17 @@ from upheld.verification.values import Value, restate
 
 def write_premise(entries: Sequence[Entry], statement: str, claimed: Sequence[Value]) -> str:
     """`entries` are in reading order. Their values are written as the statement writes equal ones."""
-    by_document = groupby(entries, lambda entry: entry.source)
-    return " | ".join(_document(document, list(own), statement, claimed) for document, own in by_document)
+    parts = [_document(list(own), statement, claimed) for _, own in groupby(entries, _whose)]
+    return " | ".join(dict.fromkeys(parts))
 
 
-def _document(document: Document, entries: list[Entry], statement: str, claimed: Sequence[Value]) -> str:
-    parts = [f"[{origin}]"] if (origin := _origin(document)) else []
+def _whose(entry: Entry) -> Document | Speaker:
+    """The user's turns are read as one, which saves naming the user for each."""
+    return Speaker.USER if entry.speaker is Speaker.USER else entry.source
+
+
+def _document(entries: list[Entry], statement: str, claimed: Sequence[Value]) -> str:
+    parts = [f"[{origin}]"] if (origin := _origin(entries[0].source)) else []
     shown: tuple[str, ...] = ("",)
     for _, together in groupby(entries, _paragraph):
         group = list(together)
@@ -54,7 +59,9 @@ def _heading(group: list[Entry]) -> str:
     names = [name for record in reversed(named) for name in record.name.split(", ") if name not in texts]
     label = lineage[0].label if lineage else ""
     key = "" if first.is_short_field else first.passage.key
-    return ", ".join(dict.fromkeys(filter(None, [first.passage.heading, *names, label, key])))
+    is_a_greeting = first.speaker is Speaker.USER and first.passage.heading.endswith(("!", ".", "?"))
+    title = "" if is_a_greeting else first.passage.heading
+    return ", ".join(dict.fromkeys(filter(None, [title, *names, label, key])))
 
 
 def _stopped(text: str) -> str:

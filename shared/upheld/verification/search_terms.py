@@ -113,4 +113,6 @@ def _antecedent(passage: Passage, earlier: list[Searchable]) -> int | None:
 def _own_terms(passage: Passage, values: list[Value]) -> list[str]:
     # The key "take_out" should be found by "takeout".
     joined_key = " ".join(left + right for left, right in pairwise(passage.key.split()))
-    return [*search_terms(passage.text, values), *terms(f"{passage.aliases} {joined_key}")]
+    # The label is part of a field's key: "prices" for "economy: 96".
+    label = passage.record.label if passage.record and passage.record.parent else ""
+    return [*search_terms(passage.text, values), *terms(f"{passage.aliases} {joined_key} {label}")]

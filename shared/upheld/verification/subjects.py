@@ -57,6 +57,13 @@ class Subjects:
         for member in self._members.values():
             for word in member.words if self._sizes.get(member.kind, 0) > 1 else ():
                 self._holders[word].append(member)
+        for member in self._members.values():
+            member.names[1:] = [name for name in member.names[1:] if not self._is_common(name, member)]
+
+    def _is_common(self, name: set[str], member: Member) -> bool:
+        """A field that tells a record from its neighbours, as a flight's origin may, need not tell it from its kind."""
+        holders = min((self._holders.get(word, []) for word in name), key=len)
+        return len(holders) > 2 and len(holders) >= 0.4 * self._sizes[member.kind]
 
     def focus(self, claim: str, before: Sequence[str], *, is_item: bool) -> Focus:
         """`before` is the text that the claim leans on, nearest first. The nearest to name a record decides."""

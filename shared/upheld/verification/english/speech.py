@@ -11,13 +11,13 @@ _ABOUT_THEMSELVES = re.compile(r"\b(?:I|I'm|I've|my|we|we're|our)\b", re.I)
 _CHECKS_A_BELIEF = re.compile(r"\b(?:right|correct|true|isn't it|no)\?$", re.I)
 
 CORRECTION = re.compile(
-    r"\b(?:actually|instead|rather|make (?:it|that)|I meant?|scratch that|correction|changed?|wait|sorry|not|now"
-    r"|after all|second thoughts?|never ?mind|turns out|forget)\b",
+    r"\b(?:actually|instead|make (?:it|that)|I meant?|scratch that|correction|change (?:it|that)|wait|sorry,|oops"
+    r"|after all|second thoughts?|never ?mind|turns out|forget|my (?:bad|mistake)|typo|it's now|no longer)(?!\w)",
     re.I,
 )
 CONTRAST = re.compile(
     r"\b(?:others?|another|rest|remaining|both|all|each|either|neither|every|than|versus|vs|compared|instead"
-    r"|original(?:ly)?|current(?:ly)?|previous(?:ly)?|old|existing|first|second|third|last|next|two|three)\b",
+    r"|original(?:ly)?|current(?:ly)?|previous(?:ly)?|old|existing|first|second|third|last|next|two|three|total)\b| \+ ",
     re.I,
 )
 """Words by which a claim speaks of more things than it, or the text before it, names."""
