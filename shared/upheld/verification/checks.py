@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from upheld.domain.case import Case
+from upheld.domain.conversation import Speaker
 from upheld.domain.result import Claim, Label, Reason, Tier
 from upheld.inference.pairs import Pair
 from upheld.verification.actions import check_actions
@@ -67,6 +68,7 @@ class Reader:
         self._splitter = Splitter(self._source_ids)
         self._discourse = Discourse(user_turns(case))
         self._screen = Screen(case)
+        self._replies = [turn.text for turn in case.turns if turn.speaker is Speaker.ASSISTANT]
         self._said: list[Said] = []
 
     def feed(self, text: str) -> list[Claim | Check]:
@@ -123,6 +125,7 @@ class Reader:
             said=tuple(self._said),
             selection=selection,
             index=self._index,
+            replies=self._replies,
         )
         findings = derive(scene)
         if piece.shape is not Shape.CODE:

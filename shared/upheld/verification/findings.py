@@ -33,6 +33,8 @@ class Scene:
     """In the answer's order."""
     selection: Selection
     index: SourceIndex
+    replies: Sequence[str] = ()
+    """The assistant's earlier replies, in order. They are no evidence, and only show what the answer is about."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -2,9 +2,13 @@
 
 from collections.abc import Callable, Iterable
 
+from upheld.verification.derivations.arithmetic.counts import counts
+from upheld.verification.derivations.arithmetic.explain import calculations
+from upheld.verification.derivations.arithmetic.extremes import extremes
+from upheld.verification.derivations.arithmetic.limits import limits
 from upheld.verification.findings import Finding, Scene
 
-_KINDS: tuple[Callable[[Scene], Iterable[Finding]], ...] = ()
+_KINDS: tuple[Callable[[Scene], Iterable[Finding]], ...] = (calculations, counts, extremes, limits)
 
 
 def derive(scene: Scene) -> list[Finding]:

@@ -1,0 +1,124 @@
+"""Orders the calculations that may explain a value, from those that the claim points at to the far-fetched."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from upheld.verification.derivations.arithmetic import formulas, totals
+from upheld.verification.derivations.arithmetic.goal import Goal
+from upheld.verification.derivations.arithmetic.operands import Operands, distinct
+from upheld.verification.derivations.arithmetic.working import Operand, Step
+from upheld.verification.english.arithmetic import Cue
+
+_MOST_FAMILIES = 6
+_MOST_OWN = 8
+_CALCULATES = frozenset({Cue.TOTAL, Cue.DIFFERENCE, Cue.CHANGE, Cue.AVERAGE, Cue.RATIO, Cue.RISE, Cue.FALL})
+
+
+class Tier(NamedTuple):
+    """Calculations that are about equally likely."""
+
+    steps: Iterable[Step]
+    directed: bool = False
+    """The claim chose both the operation and the operands."""
+
+
+def tiers(goal: Goal, operands: Operands) -> Iterator[Tier]:
+    own = operands.own(goal.figure)[-_MOST_OWN:]
+    # Prose is full of numbers, and a writer who calculates nothing has more likely invented this one.
+    calculates = goal.figure.kind == "money" or not goal.cues.isdisjoint(_CALCULATES)
+    if calculates or goal.is_percentage or Cue.PRODUCT in goal.cues:
+        yield from _from_quoted(goal, operands, own)
+    yield from _from_records(goal, operands, own)
+    nearby = [operand for operand in operands.nearby if calculates or _is_field(operand)]
+    yield from _from_passages(goal, operands, own, nearby)
+    if calculates:
+        yield from _from_lists(goal, operands, [*operands.said, *own])
+    if goal.figure.kind == "money" and operands.recalled:
+        yield Tier(formulas.runs(goal, operands.recalled))
+        yield Tier(formulas.columns(goal, operands.recalled))
+        yield Tier(formulas.one_step(goal, distinct([*own, *reversed(operands.recalled)], 6), cued=True))
+        yield from _from_lists(goal, operands, [*operands.recalled, *own])
+
+
+def _from_quoted(goal: Goal, operands: Operands, own: list[Operand]) -> Iterator[Tier]:
+    said = operands.said
+    yield Tier(formulas.one_step(goal, own, cued=True), directed=len(own) <= 3)
+    for reach in range(2, 4):
+        yield Tier(formulas.one_step(goal, _latest(own, said, reach), cued=True), directed=True)
+    is_summary = not goal.cues.isdisjoint((Cue.TOTAL, Cue.AVERAGE))
+    yield Tier(formulas.runs(goal, own), directed=is_summary)
+    yield Tier(formulas.runs(goal, own[::-1]))
+    yield Tier(formulas.runs(goal, said), directed=is_summary)
+    yield Tier(formulas.runs(goal, [*said, *own]))
+    near = distinct([*own, *reversed(said[-4:]), *operands.asked], 7)
+    yield Tier(formulas.one_step(goal, near, cued=True))
+    yield Tier(formulas.one_step(goal, near, cued=False))
+    yield Tier(formulas.columns(goal, [*said, *own]))
+    yield Tier(formulas.runs(goal, operands.worked_out))
+    yield from map(Tier, formulas.two_steps(goal, own))
+
+
+def _from_records(goal: Goal, operands: Operands, own: list[Operand]) -> Iterator[Tier]:
+    members, quoted = operands.members[:4], [*own, *operands.asked]
+    if not members:
+        return
+    yield Tier(formulas.one_step(goal, totals.row(members[0])[:6], cued=True), directed=True)
+    families = operands.families[:_MOST_FAMILIES]
+    tables = [totals.number_columns(family) for family in families]
+    sums = [list(totals.down(goal, columns)) for columns in tables]
+    rows = [step for member in members for step in totals.across(goal, member)]
+    for column in (column for columns in tables[:1] for column in columns.values() if goal.is_named_like(column[0])):
+        pairs = formulas.one_step(goal, column, cued=True) if len(column) <= 3 else ()
+        yield Tier([*pairs, *totals.down(goal, {"": column})], directed=True)
+    yield Tier([*(sums[0] if sums else ()), *rows[:1]], directed=Cue.TOTAL in goal.cues)
+    yield Tier([*(step for steps in sums for step in steps), *rows])
+    siblings = families[0].members if families and len(families[0].members) <= 4 else []
+    yield Tier(step for member in siblings for step in formulas.one_step(goal, totals.row(member)[:6], cued=True))
+    for member in members:
+        yield Tier(formulas.one_step(goal, distinct([*totals.row(member)[:6], *quoted], 8), cued=False))
+    for family, steps in zip(families, sums, strict=True):
+        yield Tier(formulas.on_totals(goal, steps[:2], totals.quantities(family.owner)))
+    for family, columns in zip(families[:2], tables, strict=False):
+        yield Tier(totals.by_group(goal, family, columns))
+    beside = distinct([*quoted, *totals.quantities(members[0]), *operands.said[-2:], *operands.picked], 6)
+    yield Tier(formulas.on_totals(goal, [*(step for steps in sums[:2] for step in steps[:1]), *rows[:2]], beside))
+    yield Tier(totals.between([step for steps in sums for step in steps[:1]]))
+
+
+def _from_passages(goal: Goal, operands: Operands, own: list[Operand], nearby: list[Operand]) -> Iterator[Tier]:
+    quoted = [*own, *operands.asked, *reversed(operands.said[-3:])] if nearby else []
+    counts = [count for member in operands.members[:2] for count in totals.quantities(member.owner or member)]
+    for most in (3, 5, 8):
+        pool = distinct([*distinct(quoted, most - 1), *nearby], most)
+        yield Tier(formulas.one_step(goal, pool, cued=True), directed=most == 3 and bool(own))
+    pool = distinct([*distinct(quoted, 4), *counts, *nearby], 14)
+    yield Tier(formulas.one_step(goal, pool[:8], cued=False))
+    yield Tier(formulas.on_totals(goal, list(formulas.runs(goal, [*operands.said, *own]))[:3], pool))
+    yield Tier(formulas.one_step(goal, pool, cued=True))
+    if goal.figure.kind == "money" or not goal.cues.isdisjoint((Cue.TOTAL, Cue.PRODUCT, Cue.PERCENT)):
+        yield from map(Tier, formulas.two_steps(goal, pool))
+
+
+def _from_lists(goal: Goal, operands: Operands, mentioned: list[Operand]) -> Iterator[Tier]:
+    """Some of a list's members: the items that are returned, or swapped for others."""
+    quoted = distinct(goal.alike(reversed(mentioned)), 8)[::-1]
+    yield Tier(formulas.one_step(goal, quoted, cued=True))
+    yield Tier(formulas.net_of(goal.alike(operands.worked_out)[-5:]))
+    tables = (totals.amounts(goal, totals.number_columns(family)) for family in operands.families[:3])
+    listed = [column for columns in tables for column in list(columns.values())[:1] if len(column) <= 10]
+    for amounts in (quoted, *listed):
+        yield from map(Tier, formulas.subsets(amounts))
+    if Cue.DIFFERENCE in goal.cues:
+        for size in (2, 3):
+            yield Tier(formulas.exchanges(quoted[-6:], quoted[-6:], size))
+        for column in listed:
+            for size in range(1, min(len(quoted), 3) + 1):
+                yield Tier(formulas.exchanges(column[:6], quoted[-size:], size))
+
+
+def _latest(own: list[Operand], said: list[Operand], most: int) -> list[Operand]:
+    return [*said[-most:], *own][-most:]
+
+
+def _is_field(operand: Operand) -> bool:
+    return operand.entry is not None and operand.entry.passage.structured

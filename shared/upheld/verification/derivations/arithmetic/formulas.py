@@ -1,0 +1,191 @@
+"""The calculations that people make from a few numbers."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, permutations
+
+from upheld.verification.derivations.arithmetic import working as do
+from upheld.verification.derivations.arithmetic.goal import Goal, percentages
+from upheld.verification.derivations.arithmetic.working import Operand, Step, Term
+from upheld.verification.english.arithmetic import Cue
+
+_MOVES = frozenset({Cue.RISE, Cue.FALL, Cue.CHANGE})
+_MOST_ALIKE, _MOST_FACTORS, _MOST_PERCENTAGES = 6, 4, 2
+_LONGEST_RUN = 12
+
+
+def one_step(goal: Goal, pool: Sequence[Operand], *, cued: bool) -> Iterator[Step]:
+    """Every operation on two operands or, if `cued`, only those that the claim speaks of."""
+
+    def wants(*any_of: Cue) -> bool:
+        return not cued or not goal.cues.isdisjoint(any_of)
+
+    alike, factors = goal.alike(pool), goal.factors([*pool, *goal.implied])
+    if Cue.AVERAGE in goal.cues:
+        yield from (do.average(a, b) for a, b in combinations(alike, 2))
+    if goal.is_percentage or (goal.stands_alone and Cue.PERCENT in goal.cues):
+        yield from _percentages(goal, pool)
+    if not goal.figure.kind and Cue.RATIO in goal.cues:
+        yield from (do.quotient(a, b) for a, b in permutations(pool, 2) if a.kind == b.kind)
+    if wants(Cue.DIFFERENCE, *_MOVES):
+        yield from (step for a, b in combinations(alike, 2) for step in _differences(a, b))
+    if wants(Cue.TOTAL, Cue.SURCHARGE) and not _asks_only_for_an_average(goal):
+        yield from (do.total(a, b) for a, b in combinations(alike, 2))
+    if not goal.is_percentage:
+        if wants(Cue.PRODUCT):
+            yield from _products(alike, factors)
+        if not goal.cues.isdisjoint((Cue.EACH, Cue.AVERAGE)):
+            yield from (do.quotient(a, f) for a in alike for f in factors if a is not f)
+        if wants(Cue.DISCOUNT, Cue.SURCHARGE, Cue.PERCENT, Cue.TOTAL, Cue.DIFFERENCE):
+            yield from _adjusted(alike, percentages(pool))
+
+
+def runs(goal: Goal, quoted: Sequence[Operand]) -> Iterator[Step]:
+    """The totals of the last few values that were quoted, as when a list ends in its sum."""
+    alike = goal.alike(quoted)[-_LONGEST_RUN:]
+    for first in reversed(range(len(alike) - 1)):
+        if Cue.AVERAGE in goal.cues:
+            yield do.average(*alike[first:])
+        if not _asks_only_for_an_average(goal):
+            yield do.total(*alike[first:])
+
+
+def columns(goal: Goal, quoted: Sequence[Operand]) -> Iterator[Step]:
+    """The same for a list whose items each quote several values: old and new price, or price and line total."""
+    alike = goal.alike(quoted)
+    for width in (2, 3):
+        for length in range(2, min(len(alike) // width, _LONGEST_RUN) + 1):
+            rows = alike[-width * length :]
+            totals = [do.total(*rows[column::width]) for column in range(width)]
+            yield from totals
+            yield from _differences(totals[1], totals[0])
+
+
+def on_totals(goal: Goal, totals: Sequence[Step], pool: Sequence[Operand]) -> Iterator[Step]:
+    """A total times or over a quantity, taken from a balance, with a discount, or as a share of something."""
+    if goal.is_percentage:
+        yield from (do.share(total, whole) for total in totals for whole in pool if whole.kind != "share")
+        return
+    factors = goal.factors([*pool, *goal.implied])[:_MOST_FACTORS]
+    yield from _products(totals, factors)
+    if Cue.EACH in goal.cues:
+        yield from (do.quotient(total, factor) for total in totals for factor in factors)
+    for total in totals:
+        used = {operand.number for operand in do.leaves(total)}
+        for other in [operand for operand in goal.alike(pool) if operand.number not in used][:_MOST_ALIKE]:
+            yield from _differences(other, total)
+            yield do.total(total, other)
+    yield from _adjusted(totals, percentages(pool)[:_MOST_PERCENTAGES])
+
+
+def two_steps(goal: Goal, pool: Sequence[Operand]) -> Iterator[Iterator[Step]]:
+    """Bills and the like, one form at a time."""
+    if goal.is_percentage:
+        amounts = [operand for operand in pool if operand.kind != "share"][:_MOST_ALIKE]
+        yield on_totals(goal, [do.total(a, b) for a, b in combinations(amounts, 2)], amounts)
+        return
+    alike = goal.alike(pool)
+    rates = ([operand for operand in alike if operand.kind] or alike)[:_MOST_ALIKE]
+    counts, percents = goal.factors(pool)[:_MOST_FACTORS], percentages(pool)[:_MOST_PERCENTAGES]
+    charges = list(_products(rates, [*counts, *goal.implied]))
+    periods = [do.product(charge, f) for charge in charges for f in goal.implied if charge.parts[1] is not f]
+    sums = [do.total(a, b) for a, b in combinations(rates, 2)]
+    gaps = [_differences(a, b)[a.number < b.number] for a, b in combinations(rates, 2)]
+    yield iter([*periods, *_adjusted([*charges, *periods], percents)])
+    yield _products([*sums, *gaps], [*counts, *goal.implied])
+    yield _with_another(charges, rates)
+    yield _products(rates, list(_excesses(counts)))
+    yield (do.total(a, b) for a, b in combinations(charges, 2) if _share_nothing(a, b))
+    yield _with_another([*sums, *gaps], rates)
+    yield _adjusted([*sums, *gaps], percents)
+    yield _with_another(list(_adjusted(rates, percents)), rates)
+    yield (do.product(charge, f) for charge in charges for f in counts if _share_nothing(charge, f))
+    yield _with_another(list(_products(rates, list(_excesses(counts))))[: 4 * _MOST_ALIKE], rates)
+    if Cue.EACH in goal.cues:
+        yield (do.quotient(both, count) for both in [*sums, *gaps] for count in counts)
+
+
+def subsets(amounts: Sequence[Operand]) -> Iterator[Iterator[Step]]:
+    """Totals of some of the amounts, the smaller subsets first."""
+    for size in range(2, min(len(amounts), 5) + 1):
+        yield (do.total(*chosen) for chosen in combinations(amounts, size))
+
+
+def exchanges(old: Sequence[Operand], new: Sequence[Operand], size: int) -> Iterator[Step]:
+    """What it costs to swap so many things for as many others."""
+    bought = [do.total(*chosen) if size > 1 else chosen[0] for chosen in combinations(new, size)]
+    for chosen in combinations(old, size):
+        returned = do.total(*chosen) if size > 1 else chosen[0]
+        for others in bought:
+            if _share_nothing(returned, others):
+                yield from _differences(others, returned)
+
+
+def net_of(amounts: Sequence[Operand]) -> Iterator[Step]:
+    """Charges less refunds, where the text gives both without a sign."""
+    for size in range(1, len(amounts)):
+        for added in combinations(amounts, size):
+            taken = [amount for amount in amounts if not any(amount is other for other in added)]
+            yield do.difference(do.total(*added) if size > 1 else added[0], *taken)
+
+
+def _percentages(goal: Goal, pool: Sequence[Operand]) -> Iterator[Step]:
+    pairs = [(a, b) for a, b in permutations(pool, 2) if a.kind == b.kind or not a.kind or not b.kind]
+    moves = goal.cues & _MOVES
+    if not moves or Cue.DISCOUNT in goal.cues or Cue.PERCENT in goal.cues:
+        yield from (do.share(a, b) for a, b in pairs if a.kind != "share" and abs(a.number) <= abs(b.number))
+    if moves or Cue.DIFFERENCE in goal.cues:
+        for step in (do.change(old, new) for old, new in pairs if _is_one_measure(old, new)):
+            # "Rose 20%" and "fell 20%" are measured from different ends, so only the one that is claimed is tried.
+            if goal.figure.number < 0 or step.parts[0].number < 0:
+                yield step
+            elif step.number > 0 and moves != {Cue.FALL}:
+                yield step._replace(operation=do.RISE)
+            elif step.number < 0 and (Cue.FALL in moves or not moves):
+                yield Step(-step.number, do.FALL, step.parts)
+
+
+def _is_one_measure(a: Operand, b: Operand) -> bool:
+    """Whether two numbers may be one thing at two times. Fields must be in one row or in one column."""
+    if a.entry and b.entry and a.entry.passage.record and b.entry.passage.record:
+        return a.entry.passage.record is b.entry.passage.record or a.entry.passage.key == b.entry.passage.key
+    return a.kind == b.kind
+
+
+def _asks_only_for_an_average(goal: Goal) -> bool:
+    return Cue.AVERAGE in goal.cues and Cue.TOTAL not in goal.cues
+
+
+def _differences(a: Term, b: Term) -> tuple[Step, Step]:
+    return do.difference(a, b), do.difference(b, a)
+
+
+def _products(amounts: Sequence[Term], factors: Sequence[Term]) -> Iterator[Step]:
+    return (do.product(amount, factor) for amount in amounts for factor in factors if amount is not factor)
+
+
+def _adjusted(amounts: Sequence[Term], percents: Sequence[Operand]) -> Iterator[Step]:
+    for percent in percents:
+        for amount in amounts:
+            if amount is not percent:
+                yield from (do.part_of(amount, percent), do.discounted(amount, percent), do.surcharged(amount, percent))
+
+
+def _with_another(steps: Sequence[Step], amounts: Sequence[Operand]) -> Iterator[Step]:
+    for step in steps:
+        for amount in amounts:
+            if _share_nothing(step, amount):
+                yield do.total(step, amount)
+                yield do.difference(step, amount) if step.number > amount.number else do.difference(amount, step)
+
+
+def _excesses(counts: Sequence[Operand]) -> Iterator[Step]:
+    """Usage beyond an allowance, also where the usage is the difference of two readings."""
+    ordered = sorted(counts, key=lambda count: -count.number)
+    for size in (2, 3):
+        yield from (step for chosen in combinations(ordered, size) if (step := do.difference(*chosen)).number > 0)
+
+
+def _share_nothing(a: Term, b: Term) -> bool:
+    left = a.parts if isinstance(a, Step) else (a,)
+    right = b.parts if isinstance(b, Step) else (b,)
+    return set(map(id, left)).isdisjoint(map(id, right))
