@@ -10,7 +10,8 @@ from pathlib import Path
 from benchmark.labelled import Row
 
 _ENTRY = re.compile(r"^(#|[SRQA]:) ?(.*(?:\n(?![SRQA]:|# .*\n[SR]:).*)*)", re.M)
-_MARKUP = re.compile(r"<<(.*?)>>(?!>)|\[\[(.*?)\]\]", re.S)
+_SLOT = re.compile(r"<<(.*?)>>(?!>)", re.S)
+_MARKUP = re.compile(rf"{_SLOT.pattern}|\[\[(.*?)\]\]", re.S)
 _LABELS = {"!": "contradicted", "?": "unsupported"}
 
 
@@ -22,15 +23,10 @@ class Group:
     sources: list[str] = field(default_factory=list)
     answers: list[tuple[str | None, str]] = field(default_factory=list)
 
-    @property
-    def held_out(self) -> bool:
-        """One group in sixteen is kept from the encoder, for calibration."""
-        return zlib.crc32(self.name.encode()) % 16 == 0
-
 
 def read_groups(folder: Path, stored: Mapping[str, str]) -> Iterator[Group]:
     """`stored` has the text of the public sources that the corpus names by id."""
-    for path in sorted(folder.glob("*.txt")):
+    for path in sorted(p for p in folder.glob("*.txt") if "-" not in p.name):
         groups: list[Group] = []
         question = None
         for kind, text in _ENTRY.findall(path.read_text()):
@@ -47,36 +43,45 @@ def read_groups(folder: Path, stored: Mapping[str, str]) -> Iterator[Group]:
 
 
 def draw(group: Group, question: str | None, template: str, fault_rate: float, rng: random.Random) -> Row:
-    """One answer from a template, as a labelled row. Each slot is faulty with the given chance."""
+    """One answer from a template, as a labelled row."""
+    answer, spans, idle = draw_text(template, fault_rate, rng)
+    labels = {"hallucinated": bool(spans), "spans": spans, "idle": idle}
+    return {"group": group.name, "question": question, "sources": group.sources, "answer": answer} | labels
+
+
+def draw_text(template: str, fault_rate: float, rng: random.Random) -> tuple[str, list[Row], list[Row]]:
+    """A text, its faults, and its stretches that assert nothing. Each slot is faulty with the given chance."""
     answer, position = "", 0
     spans, idle = [], []
     for markup in _MARKUP.finditer(template):
         answer += template[position : markup.start()]
         position = markup.end()
-        if markup[1] is None:
-            text = _MARKUP.sub(lambda slot: (slot[1] or "").split("~~")[0], markup[2])
+        option = _option(markup[1], fault_rate, rng) if markup[1] is not None else f"=[[{without_slots(markup[2])}]]"
+        text = re.sub(r"\[\[|\]\]", "", option[1:])
+        if option[0] in _LABELS:
+            # A fault of omission has no words of its own, so it falls on the word before.
+            start = len(answer) if text.strip() else len(answer.rstrip()) - 1
+            spans.append({"start": start, "end": len(answer) + len(text), "label": _LABELS[option[0]]})
+        elif option[1:].strip().startswith("[["):
             idle.append({"start": len(answer), "end": len(answer) + len(text)})
-        else:
-            first, *others = markup[1].split("~~")
-            faults = [option for option in others if option[:1] in _LABELS]
-            if faults and rng.random() < fault_rate:
-                fault = rng.choice(faults)
-                text = re.sub(r"\[\[|\]\]", "", fault[1:])
-                # A fault of omission has no words of its own, so it falls on the word before.
-                start = len(answer) if text.strip() else len(answer.rstrip()) - 1
-                spans.append({"start": start, "end": len(answer) + len(text), "label": _LABELS[fault[0]]})
-            else:
-                text = rng.choice([first, *(option[1:] for option in others if option[:1] == "=")])
-                if text.strip().startswith("[["):
-                    text = re.sub(r"\[\[|\]\]", "", text)
-                    idle.append({"start": len(answer), "end": len(answer) + len(text)})
         answer += text
-    return {
-        "group": group.name,
-        "question": question,
-        "sources": group.sources,
-        "answer": answer + template[position:],
-        "hallucinated": bool(spans),
-        "spans": spans,
-        "idle": idle,
-    }
+    return answer + template[position:], spans, idle
+
+
+def without_slots(template: str) -> str:
+    """A template with the first option in place of each slot."""
+    return _SLOT.sub(lambda slot: slot[1].split("~~")[0], template)
+
+
+def is_held_out(group: str) -> bool:
+    """One group in sixteen is kept from the encoder, for calibration."""
+    return zlib.crc32(group.encode()) % 16 == 0
+
+
+def _option(slot: str, fault_rate: float, rng: random.Random) -> str:
+    """One of a slot's options, with its sign."""
+    first, *others = slot.split("~~")
+    faults = [option for option in others if option[:1] in _LABELS]
+    if faults and rng.random() < fault_rate:
+        return rng.choice(faults)
+    return rng.choice([f"={first}", *(option for option in others if option[:1] == "=")])

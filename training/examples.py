@@ -9,7 +9,8 @@ from itertools import islice
 from pathlib import Path
 
 from benchmark.labelled import Row, overlaps, read_rows
-from training import corpus, edits, siblings
+from training import conversations, corpus, edits, siblings, transcripts
+from training.listings import listings
 from training.overviews import overview
 from upheld import Case
 from upheld.inference.loading import load_scorer
@@ -70,6 +71,37 @@ def _without_its_sources(row: Row, sources: list[str], group: corpus.Group) -> I
     if sources is not group.sources:
         for pair in labelled(row | {"sources": sources}):
             yield pair if pair["classes"] == ["skipped"] else pair | {"classes": ["unsupported"], "faults": None}
+
+
+def from_conversations(exchanges: list[conversations.Exchange], rng: random.Random) -> Iterator[Row]:
+    """Each claim faithful, with a fault in its words, and in a setting that makes the same words false."""
+    for exchange in exchanges:
+        rows = [exchange.draw(rate, rng) for rate in (0, 0, 0.5, 0.5)]
+        pairs = {pair["hypothesis"]: pair for row in reversed(rows) for pair in labelled(row)}
+        yield from (pair for pair in pairs.values() if pair["spans"] <= 1 or rng.random() < 0.25)
+        for number, twin in enumerate(exchange.draw_twins(rng)):
+            if number == 0 or rng.random() < 0.5:
+                yield from (pair for pair in labelled(twin) if pair["spans"])
+
+
+def from_transcripts(real: list[Row], rng: random.Random) -> Iterator[Row]:
+    """The claims of real agents, and of their twins."""
+    marks = transcripts.read_marks(CORPUS / "transcripts")
+    seen = set()
+    for transcript in (transcript for transcript in real if transcript["id"] in marks):
+        for row, twins in transcripts.replies(transcript, marks[transcript["id"]], rng):
+            own = {pair["hypothesis"]: pair for pair in labelled(row)}
+            yield from (pair for text, pair in own.items() if text not in seen or rng.random() < 0.2)
+            seen.update(own)
+            yield from (pair for twin in twins for pair in labelled(twin) if pair["spans"])
+
+
+def from_listings(real: list[Row], exchanges: list[conversations.Exchange], rng: random.Random) -> Iterator[Row]:
+    settings = [(row["group"], row["messages"][:-1]) for row in real]
+    settings += [(exchange.group, exchange.setting.messages) for exchange in exchanges]
+    for group, messages in rng.sample(settings, len(settings)):
+        rows = listings(group, messages, rng)
+        yield from {pair["hypothesis"]: pair for row in rows for pair in labelled(row) if pair["check"].piece.indent != 0 or pair["hypothesis"].endswith(".")}.values()
 
 
 def from_siblings(rng: random.Random) -> Iterator[Row]:
@@ -165,14 +197,19 @@ def main() -> None:
     parser.add_argument("--second-looks", action="store_true", help="choose pairs for the large model")
     arguments = parser.parse_args()
     rng, train = random.Random(arguments.seed), arguments.data / "train"
-    groups = [group for group in corpus_groups(arguments.data) if not group.held_out]
+    groups = [group for group in corpus_groups(arguments.data) if not corpus.is_held_out(group.name)]
     chosen = [group for group in groups if not arguments.corpus or group.name.split("/")[0] in arguments.corpus]
     stored = read_rows(train / "ragtruth_sources.jsonl.gz")
     records, articles = ([row for row in stored if row["kind"] == kind] for kind in ("Data2txt", "Summary"))
+    exchanges = [e for e in conversations.read_exchanges(CORPUS) if not corpus.is_held_out(e.group)]
+    real = [row for row in read_rows(train / "transcripts.jsonl.gz") if not corpus.is_held_out(row["group"])]
     sets: dict[str, Iterable[Row]] = {
         "corpus": from_corpus(rng.sample(chosen, len(chosen)), rng),
         "transplants": from_transplants(groups, records, rng),
         "edits": from_edits(groups, articles, rng),
+        "conversations": from_conversations(rng.sample(exchanges, len(exchanges)), rng),
+        "transcripts": from_transcripts(rng.sample(real, len(real)), rng),
+        "listings": from_listings(real, exchanges, rng),
         "siblings": from_siblings(rng),
         "records": from_records(rng.sample(records, len(records)), rng),
         "ragtruth": from_public(train / "ragtruth.jsonl.gz", rng, keep_faithful=0.45),
