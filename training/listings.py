@@ -12,7 +12,7 @@ from upheld.verification.index import Entry, SourceIndex
 
 _LEAD_INS = ("Here are the details for {}:", "**{}**", "### {}", "This is what I found for {}:", "1. **{}**")
 _ITEMS = ("- **{key}:** {value}", "- {key}: {value}", "- **{key}**: {value}")
-_SENTENCES = ("The {key} of {name} is {value}.", "For {name}, the {key} is {value}.", "{name} has {key} {value}.")
+_SENTENCES = ("The {key} of {name} is {value}.", "For {name}, the {key} is {value}.")
 _OPPOSITES = {"yes": "no", "no": "yes"}
 
 

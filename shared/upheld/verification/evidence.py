@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 
 from upheld.domain.conversation import Speaker
 from upheld.verification.answer.context import Context
@@ -22,6 +22,9 @@ _MOST_ECHOES = 3
 """Picks that bring no new term."""
 _FILLED = 300
 """Characters up to which a premise is filled with neighbouring passages."""
+_FILLED_IN_CONVERSATION = 560
+"""A reply puts a tool's codes and a user's shorthand into other words, so search alone would miss them."""
+_SHORT_TURN = 420
 _WIDER = 420
 """Characters that a second look may add."""
 _SMALL_RECORD = 260
@@ -189,9 +192,15 @@ class _Search:
         self._add(islice(filter(self._scope.admits, ranked), 2))
 
     def fill_around(self, anchors: Sequence[Entry]) -> None:
+        index = self._scope.index
         size = sum(entry.size for entry in self.chosen)
-        for entry in filter(self._scope.admits, _surroundings(self._scope.index, anchors)):
-            if entry not in self.chosen and (not self.chosen or size + entry.size <= _FILLED):
+        nearby, room = _surroundings(index, anchors), _FILLED
+        if index.is_conversation:
+            nearby, room = chain(_short_turns(index, self.picks), nearby), _FILLED_IN_CONVERSATION
+        for entry in filter(self._scope.admits, nearby):
+            if entry.speaker is Speaker.SYSTEM and size + entry.size > _FILLED and entry.voice != anchors[0].voice:
+                continue
+            if entry not in self.chosen and (not self.chosen or size + entry.size <= room):
                 self.chosen.add(entry)
                 size += entry.size
 
@@ -223,6 +232,18 @@ def _openings(scope: Scope) -> list[Entry]:
     results = [entries for document, entries in scope.index.documents.items() if document.speaker is Speaker.TOOL]
     entries = results[-1] if results and not scope.within else scope.index.entries
     return list(islice((e for e in entries if e.speaker is not Speaker.USER and scope.admits(e)), 3))
+
+
+def _short_turns(index: SourceIndex, picks: Sequence[Entry]) -> Iterator[Entry]:
+    """All of each short tool result or user's turn that has a pick, and of the latest result if none has."""
+    documents = [pick.source for pick in picks if pick.speaker in (Speaker.TOOL, Speaker.USER)]
+    documents.sort(key=lambda document: document.speaker is Speaker.USER)
+    if all(document.speaker is Speaker.USER for document in documents):
+        documents += [document for document in index.documents if document.speaker is Speaker.TOOL][-1:]
+    for document in dict.fromkeys(documents):
+        entries = index.documents[document]
+        if len(entries) <= 40 and sum(len(entry.passage.text) for entry in entries) <= _SHORT_TURN:
+            yield from sorted(entries, key=lambda entry: entry.is_argument)
 
 
 def _surroundings(index: SourceIndex, anchors: Sequence[Entry]) -> Iterator[Entry]:
