@@ -13,14 +13,13 @@ from upheld.verification.answer.context import Context, Discourse
 from upheld.verification.answer.screening import Screen, user_turns
 from upheld.verification.attempts import attempts
 from upheld.verification.derivations.derive import derive
-from upheld.verification.english.speech import CONTRAST
 from upheld.verification.evidence import Scope, Selection, select
 from upheld.verification.findings import Finding, Said, Scene
 from upheld.verification.grounding import unstated, with_holders
 from upheld.verification.index import SourceIndex
 from upheld.verification.language import is_readable
 from upheld.verification.premise import write_premise
-from upheld.verification.subjects import Focus, Subjects
+from upheld.verification.subjects import Subjects
 from upheld.verification.values import Value, find_values
 
 _MOST_SAID = 40
@@ -87,7 +86,7 @@ class Reader:
 
     def _check(self, piece: Piece, context: Context, cited: tuple[str, ...]) -> Claim | Check:
         statement, values = piece.statement, find_values(piece.statement)
-        scope = Scope(self._index, self._focus(piece, context))
+        scope = Scope(self._index, self._subjects.focus(piece, context))
         selection = with_holders(select(scope, statement, values, context), values)
         nearest = "".join(pick.passage.text for pick in selection.picks[:1])
         if piece.shape is not Shape.CODE and not is_readable(statement, nearest):
@@ -108,13 +107,6 @@ class Reader:
             selections=selections,
             findings=findings,
         )
-
-    def _focus(self, piece: Piece, context: Context) -> Focus:
-        """The records that a claim names, or else those that the text before it does."""
-        is_item = piece.shape is not Shape.PROSE
-        speaks_of_others = CONTRAST.search(piece.statement) is not None
-        before = [] if speaks_of_others else [context.earlier, *context.trail, context.question]
-        return self._subjects.focus(piece.statement, before, is_item=is_item and not speaks_of_others)
 
     def _findings(self, piece: Piece, values: list[Value], context: Context, selection: Selection) -> list[Finding]:
         scene = Scene(

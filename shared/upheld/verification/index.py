@@ -174,8 +174,12 @@ class SourceIndex:
         passages = reader(document.text, title)
         if document.call:
             repeated = {found.passage.text for found in passages}
-            arguments = [found for found in reader(document.call.arguments, title) if found.passage.text not in repeated]
-            self._add_passages(document, first, [found._replace(antecedent=None) for found in arguments], is_argument=True)
+            arguments = [
+                found for found in reader(document.call.arguments, title) if found.passage.text not in repeated
+            ]
+            self._add_passages(
+                document, first, [found._replace(antecedent=None) for found in arguments], is_argument=True
+            )
         self._add_passages(document, first, passages, is_argument=False)
         self.documents[document] = self.entries[first:]
 

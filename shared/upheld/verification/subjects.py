@@ -1,11 +1,15 @@
 """Tells which record a claim is about, so that its evidence never has a sibling's fields in place of its own."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from upheld.verification.answer.context import Context
+from upheld.verification.answer.outline import is_item, label_of
+from upheld.verification.answer.pieces import Piece
 from upheld.verification.documents import Document
+from upheld.verification.english.speech import CONTRAST
 from upheld.verification.english.words import terms
 from upheld.verification.index import Entry, SourceIndex
 from upheld.verification.passages import Record
@@ -22,18 +26,23 @@ class Member:
     """A record that may have siblings: a member of a list or a table, or the whole of a tool's result."""
 
     keys: set[str] = field(default_factory=set)
-    names: list[set[str]] = field(default_factory=list)
+    names: list[frozenset[str]] = field(default_factory=list)
     """The words of each field that names it."""
+    identifiers: list[frozenset[str]] = field(default_factory=list)
+    """Those of its other fields that hold an identifier."""
     words: set[str] = field(default_factory=set)
     """What its short fields say, and those of the records inside it."""
     kind: int = -1
+
+
+Meant = dict[int, set[Member]]
 
 
 class Focus(NamedTuple):
     """The records that one claim is about."""
 
     members: "dict[tuple[Document, Record], Member]"
-    meant: dict[int, set[Member]]
+    meant: Meant
     """For each kind of record of which the claim means some and not others, the ones that it means."""
 
     def admits(self, entry: Entry) -> bool:
@@ -58,31 +67,61 @@ class Subjects:
             for word in member.words if self._sizes.get(member.kind, 0) > 1 else ():
                 self._holders[word].append(member)
         for member in self._members.values():
-            member.names[1:] = [name for name in member.names[1:] if not self._is_common(name, member)]
+            further = member.names[1:] + member.identifiers
+            member.names[1:] = [name for name in further if not self._is_common(name, member)]
 
-    def _is_common(self, name: set[str], member: Member) -> bool:
+    def _is_common(self, name: frozenset[str], member: Member) -> bool:
         """A field that tells a record from its neighbours, as a flight's origin may, need not tell it from its kind."""
         holders = min((self._holders.get(word, []) for word in name), key=len)
-        return len(holders) > 2 and len(holders) >= 0.4 * self._sizes[member.kind]
+        return len(holders) >= max(2, 0.6 * self._sizes[member.kind])
 
-    def focus(self, claim: str, before: Sequence[str], *, is_item: bool) -> Focus:
-        """`before` is the text that the claim leans on, nearest first. The nearest to name a record decides."""
+    def focus(self, piece: Piece, context: Context) -> Focus:
+        """The records that a claim names, or else those that the nearest text before it does."""
         if not self._holders:
             return EVERYTHING
-        meant: dict[int, set[Member]] = {}
-        own_words = _words_of(claim, find_values(claim))
-        heard: set[str] = set()
-        for text in (claim, *before):
-            words = own_words if text is claim else _words_of(text, find_values(text))
-            heard |= words
-            for kind, members in self._by_kind(words).items():
-                if kind not in meant and (named := [member for member in members if _is_named(member, words)]):
-                    meant[kind] = _best_described(named, heard)
-        if is_item:
-            for kind, members in self._by_kind(heard).items():
-                if kind not in meant and (described := self._described(kind, members, heard)):
-                    meant[kind] = described
+        own = _words_in(piece.statement)
+        meant = self._named(own, own)
+        if not CONTRAST.search(piece.statement):
+            meant = (self._meant_by_item if is_item(piece) or piece.path else self._meant_by_prose)(
+                own, context
+            ) | meant
         return Focus(self._members, {kind: some for kind, some in meant.items() if len(some) < self._sizes[kind]})
+
+    def _meant_by_item(self, own: set[str], context: Context) -> Meant:
+        """An item is about what its parents name, as the items beside it describe it: "blue", "medium"."""
+        beside = [_words_in(statement) for statement in _items_beside(context)]
+        parents = _words_in(context.earlier)
+        heard = own.union(parents, *beside)
+        meant = {
+            kind: best for kind, some in self._by_kind(heard).items() if (best := self._described(kind, some, heard))
+        }
+        meant = self._named(_words_in(context.question), heard) | meant
+        for words in (*reversed(beside), parents):
+            meant |= self._named(words, heard)
+        return meant
+
+    def _meant_by_prose(self, own: set[str], context: Context) -> Meant:
+        """A sentence may move on to another record without naming it, so one that its words fit better counts too."""
+        meant: Meant = {}
+        for text in (context.question, *reversed(context.trail), context.earlier):
+            words = _words_in(text)
+            meant |= self._named(words, words | own)
+        for kind, members in self._by_kind(own).items():
+            if kind in meant:
+                known = set().union(*(member.words for member in meant[kind]))
+                meant[kind] |= {member for member in members if (member.words & own) - known}
+        return meant
+
+    def _named(self, words: set[str], heard: set[str]) -> Meant:
+        """The records that these words name, as far as all that was heard can tell them apart."""
+        meant = {}
+        for kind, members in self._by_kind(words).items():
+            # Half of a name will do, as "the lamp" does for "desk lamp".
+            spoken = {n & words for member in members for n in member.names if 2 * len(n & words) >= len(n)}
+            # A product's variants go by its name too, though it is not one of their own fields.
+            if named := [member for member in members if any(name <= member.words for name in spoken)]:
+                meant[kind] = _best_described(named, heard)
+        return meant
 
     def _by_kind(self, words: set[str]) -> dict[int, list[Member]]:
         """The records that have any of these words."""
@@ -98,9 +137,19 @@ class Subjects:
         return best if any(len((member.words - common) & heard) >= _LEAST_DESCRIPTION for member in best) else set()
 
 
-def _is_named(member: Member, words: set[str]) -> bool:
-    """Half of a name will do, as "the lamp" does for "desk lamp"."""
-    return any(2 * len(name & words) >= len(name) for name in member.names)
+def _items_beside(context: Context) -> list[str]:
+    """The earlier items under the same parent, nearest first. A label that comes again starts another thing."""
+    beside: dict[str, str] = {}
+    for statement in context.trail:
+        label = label_of(statement)
+        if not label or label in beside or " ".join(statement.split()[:6]) in context.earlier:
+            break
+        beside[label] = statement
+    return list(beside.values())
+
+
+def _words_in(text: str) -> set[str]:
+    return _words_of(text, find_values(text))
 
 
 def _best_described(members: list[Member], heard: set[str]) -> set[Member]:
@@ -138,8 +187,11 @@ def _members(index: SourceIndex) -> dict[tuple[Document, Record], Member]:
                 for owner in owners[:3]:
                     owner.words |= words
                 if words and entry.passage.text in record.name:
-                    owners[0].names.append(words)
-        owners[0].words |= asked
+                    owners[0].names.append(frozenset(words))
+                elif words and [value.dimension for value in entry.values] == ["literal"]:
+                    owners[0].identifiers.append(frozenset(words))
+        inherited = (field.partition(": ")[2] for owner in lineage[1:] for field in owner.name.split(", "))
+        owners[0].words |= asked | _words_in(", ".join(inherited))
     return dict(members)
 
 
