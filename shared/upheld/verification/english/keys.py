@@ -1,5 +1,7 @@
 """What the English words of a key or a column's header say about its values."""
 
+import re
+
 from upheld.verification.english.words import vocabulary
 
 MONEY = vocabulary(
@@ -8,6 +10,7 @@ MONEY = vocabulary(
 )
 PERHAPS_MONEY = vocabulary("total tax vat shipping discount tip credit debit charge payment paid due net gross value")
 """Money only beside a currency or other money: a "total" may as well count results."""
+MONEY_WITH_DECIMALS = vocabulary("total charge payment due paid")
 PRICE_LISTS = vocabulary("price pricing cost fee fare amount balance")
 """The numbers in an object under one of these are money, whatever their own keys."""
 NOT_MONEY = vocabulary(
@@ -53,11 +56,15 @@ SHORT_UNITS = {
     "f": ("°F", vocabulary("temp temperature high low feelslike")),
 }
 """Abbreviations that are units only after certain words: `wait_min` is in minutes, and `price_min` is not."""
-NOT_UNITS = vocabulary("second minute hour day week month year decade mo yr gig cup foot yard pound pounds cent")
+NOT_UNITS = vocabulary(
+    "second minute hour day night week month year decade mo yr gig cup foot yard pound pounds mms mss mls cms"
+)
 """A `year` or a `day` says when, not for how long."""
-BEFORE_A_PERIOD = vocabulary("per last past next every first")
+BEFORE_A_PERIOD = vocabulary("per last past next every first one two three four five six nine twelve fiscal")
 LINKS = vocabulary("per of in for after before with without at to by on excl incl")
-QUALIFIERS = vocabulary("min max avg average due paid owed remaining left available used charged refunded total")
+QUALIFIERS = vocabulary(
+    "min max minimum maximum limit cap avg average due paid owed remaining left available used charged refunded total"
+)
 """Words that may follow the one that says what a key holds, as in `amount_due`."""
 
 MOMENT = vocabulary(
@@ -75,5 +82,27 @@ VERBATIM = vocabulary("username user login handle file filename path table colum
 STATE = vocabulary("status state type kind result outcome stage priority role error reason message")
 COLUMNS = vocabulary("columns column cols headers header fields schema")
 WEEKDAYS = vocabulary("monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun")
+
+ZONES = vocabulary("utc gmt est edt cst cdt mst mdt pst pdt cet cest bst jst aest")
+ABBREVIATIONS = {
+    "addr": "address",
+    "amt": "amount",
+    "avg": "average",
+    "desc": "description",
+    "dob": "date of birth",
+    "lr": "learning rate",
+    "qty": "quantity",
+    "txn": "transaction",
+    "wd": "weight decay",
+}
+
+_SHORT_SCALE = r"(?:[$€£¥]|usd|eur|gbp) ?(?:[mk]|[mb]n|mm)\b"
+SCALE = re.compile(rf"\b(?:thousand|million|billion)s?\b|{_SHORT_SCALE}|['’$€£(]000s?\b", re.I)
+"""A table's note that its figures are in thousands or the like."""
+PERIOD = re.compile(r"\b(?:ended|ending|as of|as at)\b|\d,\Z", re.I)
+"""A header that says when the figures are from, as "Years ended August 31," does."""
+TOTAL = "total"
+AMOUNT = "amount"
+SAME_AS = "same as"
 
 YES, NO, UNKNOWN, NONE = "yes", "no", "unknown", "none"

@@ -2,6 +2,8 @@
 
 from decimal import Decimal
 
+from upheld.verification.values.units import BY_SYMBOL, MONEY
+
 SIGNS = {"$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR"}
 _SIGN_OF = {code: sign for sign, code in SIGNS.items()}
 _DECIMALS = {
@@ -10,6 +12,12 @@ _DECIMALS = {
 }
 CODES = frozenset("USD EUR GBP JPY INR CAD AUD NZD CHF CNY HKD SGD SEK NOK DKK PLN CZK MXN BRL ZAR KRW AED".split())  # noqa: SIM905
 """Those that may be read from a key. Others, such as TRY, ALL and PHP, are words too."""
+
+
+def dimension_of(currency: str) -> str:
+    """The dimension that an amount in this currency has in a sentence."""
+    unit = BY_SYMBOL.get(currency.casefold())
+    return unit.dimension if unit and unit.dimension in MONEY else "money"
 
 
 def from_minor_units(amount: Decimal, currency: str) -> Decimal:

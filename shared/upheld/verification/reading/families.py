@@ -14,7 +14,9 @@ def is_keyed_family(node: Node) -> bool:
     if node.kind is not Kind.OBJECT or not all(member.kind is Kind.OBJECT and member.children for member in members):
         return False
     if len(members) == 1:
-        return any(field.value == members[0].key for field in members[0].children)
+        key = members[0].key
+        is_a_name = (" " in key and not key.islower()) or sum(map(str.isdigit, key)) > 2
+        return is_a_name or any(field.value == key for field in members[0].children)
     first = {field.key for field in members[0].children}
     shapes = ({field.key for field in member.children} for member in members[1:])
     return all(2 * len(first & shape) > min(len(first), len(shape)) for shape in shapes)
@@ -34,7 +36,7 @@ def with_named_columns(fields: Sequence[Node]) -> Sequence[Node]:
     """The fields of an object, where rows that stand beside a list of column names have become objects."""
     lists = [field for field in fields if field.kind is Kind.LIST and field.children]
     # Where two lists could be the names, the one that is called so wins, and then the first.
-    candidates = sorted(reversed(lists), key=_is_called_columns)
+    candidates = sorted(lists, key=lambda field: (_is_called_columns(field), -field.start))
     names_by_width = {len(names): names for field in candidates if (names := _column_names(field))}
     return [_as_table(field, names_by_width) for field in fields] if names_by_width else fields
 

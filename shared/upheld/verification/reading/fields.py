@@ -1,8 +1,7 @@
 """Writes a field's value for a reader, typed by its key and its neighbours. In doubt, a number stays bare."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import NamedTuple
@@ -10,12 +9,15 @@ from typing import NamedTuple
 from upheld.verification.english import keys as english
 from upheld.verification.english.value_words import MONTHS
 from upheld.verification.markup import plain
-from upheld.verification.reading.currencies import SIGNS, from_minor_units, write_money
-from upheld.verification.reading.keys import Key, read_key, unit_named
+from upheld.verification.reading.currencies import SIGNS, dimension_of, from_minor_units, write_money
+from upheld.verification.reading.keys import Key, unit_named
+from upheld.verification.reading.settings import Setting
 from upheld.verification.reading.tree import Kind, Node
 from upheld.verification.values import Value, find_values
 
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,2}(?:,\d{3}){1,5}|[1-9]\d{0,17})(?:\.\d{1,18})?", re.ASCII)
+_EXPONENT = re.compile(r"-?\d(?:\.\d{1,17})?[eE][+-]?[01]?\d", re.ASCII)
+_CLOCK = re.compile(r"(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d)?")
 _LONG_DIGITS = re.compile(r"\d{9,}|0\d{3,}", re.ASCII)
 _TOKEN = re.compile(r"[\w#][\w.:/-]*")
 _CODE_WORDS = re.compile(r"[a-z]+(?:_[a-z]+)+|[A-Z]+(?:_[A-Z]+)+")
@@ -33,56 +35,31 @@ class Reading(NamedTuple):
     shows_unit: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Setting:
-    """What the fields around a value say about it."""
-
-    currency: str = ""
-    unit: str = ""
-    is_price_list: bool = False
-    has_money: bool = False
-    fractional: frozenset[str] = frozenset()
-    """The keys that have a number with decimals, here or in a record of the same family."""
-
-    def inside(self, key: Key, fields: Sequence[Node], fractional: frozenset[str]) -> "Setting":
-        """The setting within an object. Only the currency reaches it from further out."""
-        currency, unit, has_money = key.currency or self.currency, key.unit, False
-        for field in fields:
-            inner = read_key(field.key, field.is_cell)
-            has_money = has_money or inner.head in english.MONEY
-            if field.kind is Kind.TEXT and english.CURRENCY.intersection(inner.words):
-                currency = _currency_code(field.value) or currency
-            elif field.kind is Kind.TEXT and inner.head in english.UNIT:
-                unit = unit_named(field.value.casefold()) or field.value
-        return Setting(currency, unit, key.head in english.PRICE_LISTS, has_money, fractional)
-
-
 def read_value(node: Node, key: Key, setting: Setting) -> Reading:
     """A short value, under the key that it or its list has."""
     written = node.value.strip()
     if node.kind is Kind.FLAG:
         return Reading(written)
+    if node.kind is Kind.NUMBER and _EXPONENT.fullmatch(written):
+        written = f"{Decimal(written):f}"
     if _NUMBER.fullmatch(written) and not key.is_identifier:
         number = Decimal(written.replace(",", ""))
         if typed := _epoch(number, key) or _measure(written, key, setting) or _money(number, node, key, setting):
             return typed
     if _is_literal(written, node, key):
         return _literal(written)
-    if moment := _timestamp(written):
+    if moment := _timestamp(written, key) or _clock(written, node, key):
         return moment
     if _is_code(written, key):
         return Reading(written.replace("_", " ").lower())
     return Reading(plain(written) or english.UNKNOWN)
 
 
-def _currency_code(written: str) -> str:
-    is_code = len(written) == 3 and written.isascii() and written.isalpha()
-    return written.upper() if is_code else read_key(written).currency
-
-
 def _measure(written: str, key: Key, setting: Setting) -> Reading | None:
-    unit = key.unit or (unit_named(setting.unit.casefold()) if key.head in english.QUANTITY else "")
-    if not unit or key.currency or key.is_minor:
+    unit = key.unit or setting.unit_of_all
+    if not unit and key.head in english.QUANTITY:
+        unit = unit_named(setting.unit.casefold())
+    if not unit or ((key.currency or key.is_minor or key.is_scaled) and unit != "%"):
         return None
     # A `discount_pct` of 0.15 is as likely to be 15% as 0.15%.
     if unit == "%" and written.lstrip("-").startswith("0.") and "%" not in key.words:
@@ -91,14 +68,18 @@ def _measure(written: str, key: Key, setting: Setting) -> Reading | None:
 
 
 def _money(number: Decimal, node: Node, key: Key, setting: Setting) -> Reading | None:
-    if not _is_money(node, key, setting):
+    if key.is_scaled or setting.is_scaled or not _is_money(node, key, setting):
         return None
     currency = key.currency or setting.currency
-    amount = from_minor_units(number, currency) if key.is_minor else number
+    is_whole = "." not in node.value and node.key not in setting.fractional
+    is_charge = setting.counts_minor_units and "amount" in key.words and is_whole and abs(number) >= 100
+    amount = from_minor_units(number, currency) if key.is_minor or (is_charge and not key.currency) else number
     text = write_money(amount, currency)
-    known = find_values(write_money(Decimal(1), currency))
-    dimension = next((v.dimension for v in known if v.dimension and isinstance(v.amount, float)), "money")
-    return Reading(text, (Value(0, len(text), dimension, float(amount), float(amount)),), shows_unit=True)
+    return Reading(
+        text,
+        (Value(0, len(text), dimension_of(currency), float(amount), float(amount), unit=currency.casefold()),),
+        shows_unit=True,
+    )
 
 
 def _is_money(node: Node, key: Key, setting: Setting) -> bool:
@@ -112,10 +93,9 @@ def _is_money(node: Node, key: Key, setting: Setting) -> bool:
         return True
     if key.head == "value":
         return bool(setting.currency)
-    beside_money = (
-        bool(setting.currency) or setting.has_money or (key.head == "total" and node.key in setting.fractional)
-    )
-    is_rate = node.value.startswith("0.") and key.head != "total"
+    has_decimals = key.head in english.MONEY_WITH_DECIMALS and node.key in setting.fractional
+    beside_money = bool(setting.currency) or setting.has_money or has_decimals
+    is_rate = node.value.startswith("0.") and key.head not in english.MONEY_WITH_DECIMALS
     return key.head in english.PERHAPS_MONEY and beside_money and not is_rate
 
 
@@ -131,17 +111,30 @@ def _epoch(number: Decimal, key: Key) -> Reading | None:
     return _moment(datetime.fromtimestamp(seconds, UTC)) if seconds and is_moment else None
 
 
-def _timestamp(written: str) -> Reading | None:
+def _timestamp(written: str, key: Key) -> Reading | None:
     try:
-        return _moment(datetime.fromisoformat(written)) if _TIMESTAMP.fullmatch(written) else None
+        return _moment(datetime.fromisoformat(written), key.zone) if _TIMESTAMP.fullmatch(written) else None
     except ValueError:
         return None
 
 
-def _moment(moment: datetime) -> Reading:
-    clock = f"{moment:%H:%M:%S}".removesuffix(":00")
-    text = f"{MONTHS[moment.month - 1]} {moment.day}, {moment.year} at {clock} {moment.tzname() or ''}".rstrip()
-    # A timestamp's 10:30 is in the morning, though a sentence's may not be.
+def _moment(moment: datetime, zone: str = "") -> Reading:
+    day = f"{MONTHS[moment.month - 1]} {moment.day}, {moment.year}"
+    return _on_the_24_hour_clock(f"{day} at {_without_zero_seconds(f'{moment:%H:%M:%S}')} {moment.tzname() or zone}")
+
+
+def _clock(written: str, node: Node, key: Key) -> Reading | None:
+    is_time_of_day = not node.is_cell and not english.MOMENT.isdisjoint(key.words) and _CLOCK.fullmatch(written)
+    return _on_the_24_hour_clock(f"{_without_zero_seconds(written)} {key.zone}") if is_time_of_day else None
+
+
+def _without_zero_seconds(clock: str) -> str:
+    return clock[:5] + clock[5:].removesuffix(":00")
+
+
+def _on_the_24_hour_clock(text: str) -> Reading:
+    """A program's 10:30 is in the morning, though a sentence's may not be."""
+    text = text.rstrip()
     return Reading(text, tuple(replace(value, loose=False) for value in find_values(text)), shows_unit=True)
 
 
@@ -158,8 +151,7 @@ def _literal(written: str) -> Reading:
     found = find_values(written)
     if len(found) == 1 and found[0].dimension == "literal":
         return Reading(written, tuple(found))
-    figure = float(written) if written.isdecimal() else None
-    return Reading(written, (Value(0, len(written), "literal", written.casefold(), figure),))
+    return Reading(written, (Value(0, len(written), "literal", written.casefold().removeprefix("#")),))
 
 
 def _is_code(written: str, key: Key) -> bool:

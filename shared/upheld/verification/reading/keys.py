@@ -16,7 +16,7 @@ LONGEST_KEY = 120
 
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]|ID\b|[A-Z]{2,3}\b)|_")
 _WORD = re.compile(r"[^\W_]+|[%#$€£¥₹]")
-_ID = re.compile(r"[\w-]*[_-]\d{3}[\w-]*|[A-Z\d-]*\d[A-Z\d-]*")
+_ID = re.compile(r"[\w-]*[_-]\d{3}[\w-]*|[A-Z\d-]*\d[A-Z\d-]*|[A-Z]{2,4}|[A-Z]+_[A-Z_\d]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +34,9 @@ class Key:
     currency: str
     is_minor: bool
     """Its amounts are in cents or the like."""
+    is_scaled: bool
+    """Its figures are in thousands or the like."""
+    zone: str
     without_unit: str
     """The text for use beside a value that shows the unit itself."""
 
@@ -53,12 +56,12 @@ def read_key(written: str, is_header: bool = False) -> Key:
 def _read_key(written: str, is_header: bool) -> Key:
     spaced = _HUMP.sub(" ", written)
     words = tuple(_WORD.findall(spaced.casefold()))
-    readable = written.replace("_", " ") if is_header else spaced.lower()
-    text = written if _ID.fullmatch(written) else plain(readable)
-    unit_word, unit = _unit(words)
+    text = plain(written.replace("_", " ")) if is_header else _plain_words(written, spaced)
+    unit_word, unit = _unit(words, is_header, in_brackets=written.endswith(")"))
+    zone = words[-1] if len(words) > 1 and words[-1] in english.ZONES else ""
     currencies = {word: code for word in words if (code := _currency(word))}
     minor = [word for word in words if word in english.MINOR_UNITS]
-    measures = {unit_word, *currencies, *minor, *(english.UNIT if minor else ())}
+    measures = {unit_word, zone, *currencies, *minor, *(english.UNIT if minor else ())}
     return Key(
         text=text,
         aliases="" if written == text else written,
@@ -67,6 +70,8 @@ def _read_key(written: str, is_header: bool) -> Key:
         unit=unit,
         currency=next(iter(currencies.values()), ""),
         is_minor=bool(minor),
+        is_scaled=bool(english.SCALE.search(spaced)),
+        zone=zone.upper(),
         without_unit=text if is_header else _without(text, measures),
     )
 
@@ -81,17 +86,26 @@ def unit_named(word: str) -> str:
     return word if word in UNITS and UNITS[word].dimension not in MONEY else ""
 
 
-def _unit(words: tuple[str, ...]) -> tuple[str, str]:
+def _plain_words(written: str, spaced: str) -> str:
+    if _ID.fullmatch(written) or " " in written:
+        return plain(written)
+    return plain(" ".join(english.ABBREVIATIONS.get(word, word) for word in spaced.lower().split()))
+
+
+def _unit(words: tuple[str, ...], is_header: bool, *, in_brackets: bool) -> tuple[str, str]:
     """The word that gives a key's unit, and how to write that unit."""
+    if "%" in words:
+        return "%", "%"
     for position, word in reversed(list(enumerate(words))):
-        before = words[position - 1] if position else ""
+        before, is_last = words[position - 1] if position else "", position == len(words) - 1
         is_period = before in english.BEFORE_A_PERIOD or (before.isdecimal() and len(before) < 4)
         if word in english.SHORT_UNITS:
             unit, after = english.SHORT_UNITS[word]
-            if position == len(words) - 1 and after.intersection(words):
+            if is_last and (after.intersection(words) or (in_brackets and word in ("g", "min", "h", "w"))):
                 return word, unit
-        elif not is_period and word not in english.NOT_UNITS and (unit := unit_named(word)):
-            return word, unit
+        # A header is a phrase, and "Years ended June 30" is not in years.
+        elif (is_last or not is_header) and not is_period and word not in english.NOT_UNITS and unit_named(word):
+            return word, unit_named(word)
     return "", ""
 
 
@@ -106,8 +120,7 @@ def _head(words: list[str]) -> str:
     if words[link : link + 1] == ["of"] and words[link - 1] in english.QUANTITY:
         return ""  # An "amount of storage".
     words = [word for word in words[:link] if not word.isdecimal()]
-    while len(words) > 1 and words[-1] in english.QUALIFIERS:
-        words.pop()
+    words = [word for word in words if word not in english.QUALIFIERS] or words
     return _singular(words[-1]) if words else ""
 
 
@@ -117,9 +130,8 @@ def _singular(word: str) -> str:
 
 
 def _without(text: str, measures: set[str]) -> str:
-    words = text.split()
-    while words and words[-1] in measures:
+    # Cents are converted, so a key must not say "cents" anywhere.
+    words = [word for word in text.split() if word not in english.MINOR_UNITS] or [english.AMOUNT]
+    while words and (words[-1] in measures or (words[-1] == "in" and any(measures))):
         words.pop()
-        if words[-1:] == ["in"]:
-            words.pop()
-    return " ".join(words) or text
+    return " ".join(words) if words and text else text

@@ -8,7 +8,7 @@ from upheld.verification.reading.keys import Key, read_key
 from upheld.verification.reading.tree import Kind, Node
 
 
-def naming_keys(family: Sequence[Node]) -> list[str]:
+def naming_keys(family: Sequence[Node], *, is_keyed: bool = False) -> list[str]:
     """The keys, as written, of at most two fields that identify each of these objects."""
     columns: defaultdict[str, list[Node]] = defaultdict(list)
     for member in family:
@@ -22,9 +22,11 @@ def naming_keys(family: Sequence[Node]) -> list[str]:
     names = [written for written in names if _is_text(columns[written])]
     leading = next((written for written in columns if written not in ids[:1]), None)
     if leading is not None and not names:
-        is_row_label = columns[leading][0].is_cell and not ids
+        fields = columns[leading]
+        is_row_label = fields[0].is_cell and not ids
         is_description = len(family) > 1 and leading in telling and keys[leading].head not in english.STATE
-        if is_row_label or (is_description and (not ids or _is_text(columns[leading]))):
+        has_id = bool(ids) or is_keyed
+        if is_row_label or (is_description and (_is_text(fields) or not has_id)):
             names = [leading]
     chosen = [*ids[:1], *names][:2]
     return [written for written in columns if written in chosen]

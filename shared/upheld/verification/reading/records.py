@@ -8,9 +8,10 @@ from upheld.verification.english import keys as english
 from upheld.verification.markup import plain
 from upheld.verification.passages import Passage, Record
 from upheld.verification.reading.families import is_keyed_family, with_key_as_field, with_named_columns
-from upheld.verification.reading.fields import Reading, Setting, read_value
+from upheld.verification.reading.fields import Reading, read_value
 from upheld.verification.reading.keys import Key, read_key
 from upheld.verification.reading.names import naming_keys
+from upheld.verification.reading.settings import Setting
 from upheld.verification.reading.tree import Kind, Node
 from upheld.verification.values import Value, find_values
 from upheld.verification.values.dates import name_days
@@ -31,7 +32,8 @@ class _Place:
 
 def read_records(root: Node, heading: str) -> list[Passage]:
     """The passages of an object, a list or a table, in order."""
-    return list(_read(root, read_key(root.key), _Place(heading, None, Setting())))
+    setting = Setting(is_scaled=bool(english.SCALE.search(heading)))
+    return list(_read(root, read_key(root.key), _Place(heading, None, setting)))
 
 
 def _read(node: Node, key: Key, place: _Place) -> Iterator[Passage]:
@@ -71,9 +73,9 @@ def _sort_of_member(member: Node) -> tuple[Kind | None, bool]:
 
 
 def _keyed_family(node: Node, key: Key, place: _Place) -> Iterator[Passage]:
-    described_by = naming_keys(node.children)
+    described_by = naming_keys(node.children, is_keyed=True)
     members = [with_key_as_field(member) for member in node.children]
-    own_key = members[0][1]
+    _, own_key = members[0]
     named_by = list(dict.fromkeys([own_key, "", *described_by]))
     yield from _objects([member for member, _ in members], key, place, node.start, named_by)
 
@@ -85,7 +87,8 @@ def _objects(
     for member in members:
         setting = place.setting.inside(key, member.children, fractional)
         name = _name(member, named_by, setting)
-        inside = _Place(place.heading, Record(member.start, member.end, key.text, name, place.record, family), setting)
+        record = Record(member.start, member.end, member.label or key.text, name, place.record, family)
+        inside = _Place(place.heading, record, setting)
         for _, run in groupby(with_named_columns(member.children), _shared_hours):
             first, *others = run
             if others:

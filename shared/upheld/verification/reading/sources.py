@@ -1,70 +1,72 @@
-"""Cuts a source into passages, whatever mix of prose, tables and JSON it holds."""
+"""Cuts a source into passages, whatever mix of prose, talk, tables and records it holds."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
-from upheld.verification.english.words import words
-from upheld.verification.markup import BULLET, HEADING, plain
 from upheld.verification.passages import Passage
-from upheld.verification.reading.literals import parse_literal
+from upheld.verification.reading.calls import parse_calls
+from upheld.verification.reading.emails import written_turns
+from upheld.verification.reading.literals import parse_whole
+from upheld.verification.reading.prose import Prose
 from upheld.verification.reading.records import read_records
-from upheld.verification.reading.tables import parse_table
-from upheld.verification.sentences import sentences
+from upheld.verification.reading.structures import Structures
+from upheld.verification.reading.tree import Node, Span
+from upheld.verification.reading.turns import Turn, blanked, spoken_turns
+from upheld.verification.reading.wrapping import unwrap
 
-_BLOCK = re.compile(r"[^\s\ufeff](?:(?!<table\b|\{\s*[\"'][^\"'\n]{1,80}[\"']\s*:)[^\r\n])*+", re.I)
-_RECORD = re.compile(r"\{\s*[\"']|\[\s*(?:\[\s*)?[{\"']")
-_WRAPPED_LINE = re.compile(r"(?<=[^\n|\t]{48}[a-z,])\r?\n(?=[a-z][^\n|\t:]*(?:\n|\Z))")
+_BLOCK = re.compile(r"[^\s\ufeff](?:(?!<table\b|(?:\[\s*)?\{\s*[\"'][^\"'\n]{1,80}[\"']\s*:)[^\r\n])*+", re.I)
+"""A line, or as much of it as stands before a table or a record."""
 _BLOCK_TAG = re.compile(r"</(?:p|li|div|h[1-6])>|<br ?/?>", re.I)
-_RUN_ON = re.compile(r"(?<=[a-z]{3}[.!?])(?=[A-Z][a-z]* )")
-_TITLE_WORDS = 8
-_FAILED_RECORDS = 20
-"""Each failed parse may read to the end of the source, so only so many are tried."""
+_COMMENT = re.compile(r"(?<=\s)#+ *([^\r\n]+)")
 
 
 def read_passages(source: str) -> list[Passage]:
     """The passages of a source, in order."""
-    # Both keep every offset. A line that was wrapped is one sentence; a closing tag ends one.
-    text = _WRAPPED_LINE.sub(lambda newline: " " * len(newline[0]), source)
-    text = _BLOCK_TAG.sub(lambda tag: "\n".ljust(len(tag[0])), text)
+    if whole := parse_whole(source):
+        return read_records(whole, "")
+    turns = written_turns(source) or spoken_turns(source)
+    text = _prose_text(source, turns)
+    prose, structures = Prose(text), Structures(source)
     passages: list[Passage] = []
-    title = lead_in = ""
-    position = failures = 0
+    structured: list[Span] = []
+    position = 0
     while block := _BLOCK.search(text, position):
         start, position = block.span()
-        structure = None
-        if failures < _FAILED_RECORDS and _RECORD.match(text, start):
-            structure = parse_literal(source, start)
-            failures += structure is None
-        elif start == 0 or text[start] == "<" or "\n" in text[max(0, start - 9) : start]:
-            structure = parse_table(text, start)
-        if structure:
-            passages += read_records(structure, lead_in or title)
+        turn = _turn_at(turns, start)
+        author = turn.author if turn else ""
+        if structure := structures.at(start):
+            fields = read_records(structure, prose.heading)
+            passages += [replace(field, author=author) for field in fields] if author else fields
+            passages += _comments(source, structure, fields)
+            structured.append((start, structure.end))
             position = structure.end
-            continue
-
-        bullet = BULLET.match(text, start)
-        heading = " ".join(filter(None, [title, lead_in])) if bullet else title
-        line = _sentences(text, bullet.end() if bullet else start, position, heading)
-        if not line:
-            continue
-        first = line[0].text
-        is_short = len(first.split()) <= _TITLE_WORDS
-        stands_alone = len(line) == 1 and not bullet and first[-1] not in ".,;!" and ": " not in first
-        if HEADING.match(text, start) or (is_short and stands_alone and not (title and first[-1] == ":")):
-            title = first[:120]
-            line = _sentences(text, start, position, "")
-        elif not passages and len(first.split()) <= _TITLE_WORDS // 2:
-            title = first
-            line[1:] = _sentences(text, line[0].end, position, title)
-        if not bullet:
-            lead_in = line[-1].text[-160:] if line[-1].text.endswith(":") and line[-1].text != title else ""
-        passages += line
-    return passages
+        else:
+            passages += prose.read_line(start, position, author, is_first=not passages)
+    # The keyword arguments of a call are fields, and the line of code stays a passage too.
+    for call in parse_calls(blanked(source, structured)):
+        passages += read_records(call, "")
+    return sorted(passages, key=lambda passage: passage.start)
 
 
-def _sentences(text: str, start: int, end: int, heading: str) -> list[Passage]:
-    # Scraped pages lose the space between sentences.
-    cuts = [start, *(cut.start() for cut in _RUN_ON.finditer(text, start, end)), end]
-    spans = [span for low, high in pairwise(cuts) for span in sentences(text, low, high)]
-    passages = [Passage(low, high, plain(text[low:high]), heading) for low, high in spans]
-    return [passage for passage in passages if words(passage.text)]
+def _prose_text(source: str, turns: Sequence[Turn]) -> str:
+    """The source at the same offsets, without speakers' labels, and with lines that end where sentences do."""
+    text = blanked(source, (label for turn in turns for label in turn.labels))
+    cuts = [0, *(offset for turn in turns for offset in (turn.start, turn.end)), len(text)]
+    text = "".join(unwrap(text[start:end]) for start, end in pairwise(cuts))
+    return _BLOCK_TAG.sub(lambda tag: "\n".ljust(len(tag[0])), text)
+
+
+def _turn_at(turns: Sequence[Turn], offset: int) -> Turn | None:
+    number = bisect_right(turns, offset, key=lambda turn: turn.start)
+    return turns[number - 1] if number and offset < turns[number - 1].end else None
+
+
+def _comments(source: str, structure: Node, fields: Sequence[Passage]) -> Iterator[Passage]:
+    """The comments between the fields of YAML, which often say what a setting means."""
+    ends = [field.start for field in fields[1:]] + [structure.end]
+    for field, end in zip(fields, ends, strict=False):
+        for comment in _COMMENT.finditer(source, field.end, end):
+            yield from Prose(source).read_line(*comment.span(1))

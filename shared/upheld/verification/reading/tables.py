@@ -1,92 +1,70 @@
-"""Parses a Markdown, HTML or delimited table into rows of cells, each under its header."""
+"""Parses a table as a list of objects: its rows, with each cell under its column's header."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, repeat
 
-from upheld.verification.markup import TABLE_RULE, plain
+from upheld.verification.english.keys import TOTAL
+from upheld.verification.markup import plain
+from upheld.verification.reading.aligned import aligned_rows
+from upheld.verification.reading.cells import is_figure, is_filler, is_mark, read_mark, with_minus_sign
+from upheld.verification.reading.grids import LINE, Row, delimited_rows, html_rows
+from upheld.verification.reading.headers import read_headers
 from upheld.verification.reading.keys import LONGEST_KEY
 from upheld.verification.reading.strings import text_node
 from upheld.verification.reading.tree import Kind, Node
 
-_LINE = re.compile(r"[^\r\n]+")
-_NEXT_LINE = re.compile(r"\r?\n([^\r\n]+)")
-_HTML_ROW = re.compile(r"<tr\b[^<>]*>((?:(?!</?tr\b).)*+)(?:</tr>)?", re.I | re.S)
-_HTML_CELL = re.compile(r"<t[dh]\b[^<>]*>((?:(?!</?t[dh]\b).)*+)", re.I | re.S)
-_HTML_TABLE = re.compile(r"<table\b(?:(?!</?table\b).)*+</table>", re.I | re.S)
-_CELLS = {"|": re.compile(r"((?:\\\||[^|])*+)(?:\||\Z)")} | {
-    delimiter: re.compile(rf'( *+"(?:[^"]|"")*+" *+|[^{delimiter}]*+)(?:{delimiter}|\Z)') for delimiter in "\t;,"
-}
-_LONGEST_HEADER = 48
-
-Span = tuple[int, int]
-_Row = tuple[int, int, list[Span]]
+_LONGEST_MARKUP = 8 * LONGEST_KEY
+_TOP_ROWS = 8
+"""The headers, and the first figures under them, are looked for in this many rows."""
 
 
 def parse_table(text: str, start: int) -> Node | None:
-    """The table at `start`, as a list of objects. None if it is not one."""
-    if table := _HTML_TABLE.match(text, start):
-        rows = [
-            (*row.span(), [cell.span(1) for cell in _HTML_CELL.finditer(text, *row.span(1))])
-            for row in _HTML_ROW.finditer(text, start, table.end())
-        ]
+    """The table at `start`. None if it is not one."""
+    if text[start] == "<":
+        rows, end = html_rows(text, start)
     else:
-        rows = [] if text[start] == "<" else _delimited_rows(text, start)
+        first = LINE.match(text, start)
+        rows = (delimited_rows(text, first) or aligned_rows(text, first)) if first else []
+        end = rows[-1].end if rows else start
     if len(rows) < 2:
         return None
-    headers = [plain(text[low:high]).strip('"')[:LONGEST_KEY] for low, high in rows[0][2]]
-    members = [_row(text, row, headers) for row in rows[1:]]
-    return Node(Kind.LIST, start, table.end() if table else rows[-1][1], children=members)
+    top = [[_header(text[low:high]) for low, high in row.cells] for row in rows[:_TOP_ROWS]]
+    count, keys = read_headers(top)
+    has_marks = any(is_mark(text[low:high]) for row in rows for low, high in row.cells)
+    members = [_member(text, row, keys, has_marks) for row in rows[count:]]
+    if any(is_figure(cell) for row in top for cell in row):
+        _label_sections(members, keys[0])
+    return Node(Kind.LIST, start, end, children=[member for member in members if member.children])
 
 
-def _delimited_rows(text: str, start: int) -> list[_Row]:
-    first = _LINE.match(text, start)
-    for delimiter in "|\t;,":
-        if not first or delimiter not in first[0] or first[0].endswith((".", ",", ";", ":")):
+def _header(written: str) -> str:
+    return plain(written[:_LONGEST_MARKUP])[:LONGEST_KEY]
+
+
+def _member(text: str, row: Row, keys: Sequence[str], has_marks: bool) -> Node:
+    return Node(Kind.OBJECT, row.start, row.end, children=list(_cells(text, row, keys, has_marks)))
+
+
+def _cells(text: str, row: Row, keys: Sequence[str], has_marks: bool) -> Iterator[Node]:
+    for (low, high), key in zip(row.cells, chain(keys, repeat("")), strict=False):
+        written = text[low:high]
+        if written and (mark := read_mark(written, among_marks=has_marks)):
+            yield Node(Kind.FLAG, low, high, mark, key, is_cell=True)
+        elif not is_filler(written):
+            cell = text_node(written, low, high, low.__add__)
+            cell.value, cell.key, cell.is_cell = with_minus_sign(cell.value.replace('""', '"')), key, True
+            yield cell
+
+
+def _label_sections(members: Sequence[Node], first_key: str) -> None:
+    """A row that has only a label heads those below it, down to their total."""
+    section = ""
+    for member in members:
+        cells = member.children
+        label = cells[0].value if cells and cells[0].key == first_key else ""
+        if len(cells) == 1 and label:
+            section = plain(label).removesuffix(":")
             continue
-        # Prose has commas too, but with a space after them.
-        if delimiter in ";," and f"{delimiter} " in first[0]:
-            continue
-        headers = _cells(text, *first.span(), delimiter)
-        if len(headers) < 2 or max(high - low for low, high in headers) > _LONGEST_HEADER:
-            continue
-        rows, position = [(*first.span(), headers)], first.end()
-        while (line := _NEXT_LINE.match(text, position)) and delimiter in line[1]:
-            position, cells = line.end(), _cells(text, *line.span(1), delimiter)
-            if len(cells) != len(headers) and not line[1].lstrip().startswith("|"):
-                break
-            if not TABLE_RULE.fullmatch(line[1]):
-                rows.append((*line.span(1), cells))
-        return rows
-    return []
-
-
-def _cells(text: str, start: int, end: int, delimiter: str) -> list[Span]:
-    if delimiter == "|":
-        start, end = _trimmed(text, start, end)
-        start, end = start + (text[start] == "|"), end - (text[end - 1] == "|")
-    cells = []
-    for cell in _CELLS[delimiter].finditer(text, start, end):
-        cells.append(_trimmed(text, *cell.span(1)))
-        if cell.end(1) == end:
-            break
-    return cells
-
-
-def _trimmed(text: str, start: int, end: int) -> Span:
-    written = text[start:end]
-    start += len(written) - len(written.lstrip())
-    return start, start + len(written.strip())
-
-
-def _row(text: str, row: _Row, headers: Sequence[str]) -> Node:
-    start, end, spans = row
-    cells = []
-    for (low, high), header in zip(spans, chain(headers, repeat("")), strict=False):
-        if high - low > 1 and text[low] == text[high - 1] == '"':
-            low, high = low + 1, high - 1
-        if text[low:high].strip():
-            cell = text_node(text[low:high], low, high, low.__add__)
-            cell.key, cell.is_cell = header, True
-            cells.append(cell)
-    return Node(Kind.OBJECT, start, end, children=cells)
+        member.label = section
+        if not label or label.casefold().startswith(TOTAL):
+            section = ""

@@ -1,12 +1,15 @@
 """The shape that JSON, YAML, tables and calls are all parsed into, before they are read as records."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 SHORT = 80
 """Characters. A value up to this long is read whole, and a longer one by sentences."""
 DEEPEST = 100
+_LONG_LIST = 200
+
+Span = tuple[int, int]
 
 
 class Kind(Enum):
@@ -33,6 +36,9 @@ class Node:
     is_cell: bool = False
     """Its key is a column's header, which is written for people already."""
 
+    label: str = ""
+    """What an object is, where its key does not say: the section of a table's row, or the name of a call."""
+
     @property
     def is_container(self) -> bool:
         return self.kind in (Kind.OBJECT, Kind.LIST)
@@ -52,3 +58,24 @@ class Node:
         """Change offsets into a decoded string for offsets into the text that holds it."""
         for node in self.walk():
             node.start, node.end = locate(node.start), locate(node.end)
+
+
+@dataclass(slots=True)
+class Opened:
+    """An object or a list that a parser has not yet seen the end of."""
+
+    node: Node
+    members: list[Node] = field(default_factory=list)
+    _seen: set[str] = field(default_factory=set)
+
+    def wants(self, value: str) -> bool:
+        """Whether to keep this value of a list. A very long list keeps only those that are new to it."""
+        if len(self.members) < _LONG_LIST:
+            return True
+        is_new = value not in self._seen
+        self._seen.add(value)
+        return is_new
+
+    def close(self, end: int) -> Node:
+        self.node.children, self.node.end = self.members, end
+        return self.node
