@@ -43,6 +43,7 @@ def test_an_empty_cell_does_not_shift_its_neighbours():
     [
         "Total: $295,000\nTo the client: $196,365\nTo lawyers: $49,000",
         "Monday    9am    5pm\nTuesday   9am    5pm\nFriday    9am    3pm",
+        "Payment received    400.00 CR\nBrought forward     212.40\nNew charges         538.15",
         "verbose   Prints more\nquiet     Prints less\nhelp      Prints this",
         "It opened late.  Nobody came.\nIt closed early.  Nobody minded.\nThe end.  Really.",
     ],

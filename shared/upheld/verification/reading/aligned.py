@@ -91,6 +91,8 @@ def _are_headers(text: str, spans: Sequence[Span]) -> bool:
         return False
     cells = [text[low:high] for low, high in spans]
     is_data = any(is_figure(cell) or is_mark(cell) or len(cell) > LONGEST_HEADER for cell in cells)
+    # A statement's lines are two columns too, and none of them heads the rest.
+    is_data = is_data or (len(cells) == 2 and any(map(is_figure, cells[1].split())))
     return not is_data and cells[0][0].isalnum() and not any(cell.endswith(":") for cell in cells)
 
 

@@ -1,7 +1,7 @@
 """Joins the header rows of a table into one key for each column."""
 
 from collections.abc import Sequence
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 from typing import NamedTuple
 
 from upheld.verification.english.keys import LINKS, PERIOD, SCALE
@@ -66,7 +66,10 @@ def _spread(cells: Sequence[str], *, is_lowest: bool) -> list[str]:
     width, left_over = divmod(len(cells), len(filled))
     if not left_over and all(any(cells[n : n + width]) for n in range(0, len(cells), width)):
         return [cell for cell in filled for _ in range(width)]
-    return list(accumulate(cells, lambda left, cell: cell or left))
+    spread = list(cells[:1])
+    for cell in cells[1:]:
+        spread.append(cell or spread[-1])
+    return spread
 
 
 def _with_note(key: str, note: str) -> str:

@@ -1,6 +1,6 @@
 """The shape that JSON, YAML, tables and calls are all parsed into, before they are read as records."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -31,7 +31,7 @@ class Node:
     value: str = ""
     key: str = ""
     """As written. Empty for a member of a list."""
-    children: "list[Node] | tuple[()]" = ()
+    children: "Sequence[Node]" = ()
     """An object's fields, a list's members or a long text's sentences."""
     is_cell: bool = False
     """Its key is a column's header, which is written for people already."""

@@ -2,13 +2,14 @@
 
 import re
 from array import array
+from dataclasses import replace
 
 import yaml
 
 from upheld.verification.english.keys import SAME_AS, UNKNOWN
 from upheld.verification.reading.literals import CONSTANTS, parse_whole
 from upheld.verification.reading.strings import Locate, text_node
-from upheld.verification.reading.tree import DEEPEST, SHORT, Kind, Node, Opened
+from upheld.verification.reading.tree import DEEPEST, SHORT, Kind, Node, Opened, Span
 
 _KEY = r"""(?:[A-Za-z_][\w./-]{0,60}+|"[^"\n]{1,60}"|'[^'\n]{1,60}'):(?=\s)"""
 _LATER_KEY = r"[a-z\d][\w./ -]{0,40}+:(?=\s)"
@@ -47,32 +48,46 @@ def _tree(text: str) -> Node | None:
     key: Node | None = None
     for event in yaml.parse(text, Loader=yaml.CSafeLoader):
         if isinstance(event, yaml.CollectionEndEvent):
-            members = stack[-1].members
-            is_in_brackets = event.end_mark.index > event.start_mark.index
-            closed = stack.pop().close(event.end_mark.index if is_in_brackets else members[-1].end)
+            closed = _close(stack.pop(), event)
             if not stack:
                 return closed
         elif isinstance(event, yaml.NodeEvent):
             node = _node(event, text, anchored)
-            if stack and stack[-1].node.kind is Kind.OBJECT and key is None:
-                if node.is_container:
-                    return None
-                key = node
-                key.value = getattr(event, "value", "").removeprefix("<<")
-                continue
-            if key:
-                node.key, node.start, key = key.value, key.start, None
-            if stack and (node.key or not node.is_short or stack[-1].wants(node.value)):
-                stack[-1].members.append(node)
-            if isinstance(event, yaml.CollectionStartEvent):
-                if len(stack) == DEEPEST:
-                    return None
+            is_key = key is None and bool(stack) and stack[-1].node.kind is Kind.OBJECT
+            opens = isinstance(event, yaml.CollectionStartEvent)
+            if opens and (is_key or len(stack) == DEEPEST):
+                return None
+            if is_key:
+                key = replace(node, value=getattr(event, "value", "").removeprefix("<<"))
+            elif stack:
+                _add(stack[-1], node, key)
+                key = None
+            if opens:
                 stack.append(Opened(node))
     return None
 
 
+def _add(opened: Opened, node: Node, key: Node | None) -> None:
+    if key:
+        node.key, node.start = key.value, key.start
+    if key or not node.is_short or opened.wants(node.value):
+        opened.members.append(node)
+
+
+def _close(opened: Opened, event: yaml.Event) -> Node:
+    start, end = _span(event)
+    has_a_bracket = end > start
+    return opened.close(end if has_a_bracket else opened.members[-1].end)
+
+
+def _span(event: yaml.Event) -> Span:
+    assert event.start_mark
+    assert event.end_mark
+    return event.start_mark.index, event.end_mark.index
+
+
 def _node(event: yaml.NodeEvent, text: str, anchored: dict[str | None, Node]) -> Node:
-    start, end = event.start_mark.index, event.end_mark.index
+    start, end = _span(event)
     if isinstance(event, yaml.AliasEvent):
         original = anchored.get(event.anchor)
         if original and original.is_short:
