@@ -49,7 +49,7 @@ class Turn:
     call: ToolCall | None = None
     """For a tool result, the call that it answers."""
     is_error: bool = False
-    """The protocol marked the result as an error. Only such a turn may have no text."""
+    """The protocol marked the result as an error. Only a tool result may have no text."""
 
 
 def speaker_of(message: Message) -> Speaker | None:
@@ -76,7 +76,9 @@ def turns_of(messages: Iterable[Message]) -> Iterator[Turn]:
             turns.append(Turn(source_id, Speaker.TOOL, text, result.start, waiting.take(result), result.is_error))
         if speaker is Speaker.USER and not message.tool_results:
             waiting.end_round()
-        yield from sorted((turn for turn in turns if turn.text.strip() or turn.is_error), key=lambda turn: turn.offset)
+        yield from sorted(
+            (turn for turn in turns if turn.text.strip() or turn.call or turn.is_error), key=lambda turn: turn.offset
+        )
 
 
 class _WaitingCalls:

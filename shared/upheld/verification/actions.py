@@ -1,101 +1,121 @@
 """Holds a claim that something was done to the calls that were made."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from upheld.domain.conversation import Speaker
 from upheld.domain.result import Reason
 from upheld.verification.attempts import Attempt
-from upheld.verification.english.actions import ALREADY, Deed, deeds, tells_of, verb_of
+from upheld.verification.english.actions import ALREADY, Deed, deeds, tells_of
 from upheld.verification.english.words import related, terms
 from upheld.verification.findings import Finding, Scene
 from upheld.verification.index import Entry
 
-_SHOWN = 260
-"""Characters of a call's arguments and result that the model is shown, besides those that match the claim."""
+_SHOWN = 130
+"""Characters of a call's arguments, and of its result, that the model is shown besides those that match the claim."""
+_IDENTIFIED = 2.5
+"""What a call gains in fit by having an identifier of the claim. Another verb and other words gain less."""
+_NOTHING_DONE = "No call did this."
 
 
-def check_actions(scene: Scene, attempts: Sequence[Attempt]) -> Iterator[Finding]:
+def check_actions(scene: Scene, attempts: Sequence[Attempt]) -> list[Finding]:
     """For each thing that the claim says was done, the call that did it, failed to, or is missing."""
-    seen: set[str] = set()
-    for deed in deeds(scene.statement):
-        finding = _finding(deed, scene, attempts)
-        if finding and finding.sentence not in seen:
-            seen.add(finding.sentence)
-            yield finding
+    found = [finding for deed in deeds(scene.statement) if (finding := _finding(deed, scene, attempts))]
+    # There are many ways to imply that it worked, such as "You're in!", so the model hears of any fresh failure.
+    if not found and attempts and attempts[-1].is_fresh and attempts[-1].failure is not None:
+        return [_failed(attempts[-1], None, is_sure=False)]
+    return found
 
 
 def _finding(deed: Deed, scene: Scene, attempts: Sequence[Attempt]) -> Finding | None:
-    # An error's words, such as "fully booked", are no record of the deed, unless it had been done before.
-    errors = {entry for attempt in attempts for entry in attempt.failure or () if ALREADY not in entry.passage.text}
-    recorded = any(_records(deed, entry) for entry in scene.selection.entries if entry not in errors)
+    records = _records(deed, scene, attempts)
     fits = [_fit(deed, scene, attempt) for attempt in attempts]
     if any(fits):
         # Of equals the latest counts, since a call may be tried again.
-        meant = max(zip(fits, range(len(fits)), strict=True))[1]
-        return _outcome(deed, attempts[meant], is_sure=not recorded)
-    if recorded:
+        best, place = max(zip(fits, range(len(fits)), strict=True))
+        if attempts[place].failure is None:
+            return _worked(attempts[place])
+        retries = zip(attempts[place:], fits[place:], strict=True)
+        if retry := next((a for a, fit in retries if a.failure is None and fit and fit > best - _IDENTIFIED), None):
+            return _worked(retry)
+        return _failed(attempts[place], deed, is_sure=not records and ALREADY not in scene.statement)
+    if records:
         return None
-    if attempts and attempts[-1].failure is not None and not any(a.failure is None for a in attempts):
-        return _outcome(deed, attempts[-1], is_sure=deed.by_the_assistant or not attempts[-1].name or not deed.verbs)
-    if attempts and (deed.by_the_assistant or not deed.verbs):
-        return _outcome(deed, attempts[-1], is_sure=False)
-    if deed.by_the_assistant:
-        sentence = "No action was taken."
-        return Finding(sentence=sentence, holds=False, reason=Reason.ACTION_NOT_SHOWN, words=_blamed(deed))
-    return None
+    fresh = [attempt for attempt in attempts if attempt.is_fresh]
+    worked = [attempt for attempt in fresh or attempts if attempt.failure is None]
+    if fresh and not worked:
+        return _failed(fresh[-1], deed, is_sure=deed.is_news and deed.is_known)
+    if worked:
+        # A tool may do what its name does not say, so the model reads what the last one did.
+        return _worked(worked[-1]) if deed.is_news else None
+    if deed.is_known and (deed.by_the_assistant or (deed.is_news and _was_requested(deed, scene))):
+        return Finding(sentence=_NOTHING_DONE, holds=False, reason=Reason.ACTION_NOT_SHOWN, words=_blamed(deed))
+    return Finding(sentence=_NOTHING_DONE, holds=None) if deed.is_news and scene.index.is_conversation else None
 
 
-def _records(deed: Deed, entry: Entry) -> bool:
-    """Whether a passage itself says that it was done. Instructions and requests do not."""
-    is_a_record = entry.speaker in (None, Speaker.TOOL) and not entry.is_argument
-    denied = entry.passage.text.endswith(": no")
-    return bool(deed.word) and is_a_record and not denied and tells_of(deed, entry.passage.text)
+def _records(deed: Deed, scene: Scene, attempts: Sequence[Attempt]) -> bool:
+    """Whether a passage itself says that it was done. Requests and arguments do not."""
+    # Nor do an error's words, such as "fully booked", unless it had been done before.
+    failed = {attempt.document for attempt in attempts if attempt.failure is not None}
+    entries = [e for e in scene.selection.entries if e.source not in failed or ALREADY in e.passage.text.casefold()]
+    told = (entry for entry in entries if not entry.is_argument and not _is_a_request(entry))
+    return any(tells_of(deed, entry.passage.text) for entry in told)
+
+
+def _is_a_request(entry: Entry) -> bool:
+    """The user's own words, and not a document that they pasted."""
+    return entry.speaker is Speaker.USER and len(entry.source.text) < 400
+
+
+def _was_requested(deed: Deed, scene: Scene) -> bool:
+    """ "It has been cancelled" reports an action, and not a record, if the user has just asked for that."""
+    return scene.index.is_conversation and deed.verb in terms(scene.context.question)
 
 
 def _fit(deed: Deed, scene: Scene, attempt: Attempt) -> float:
     """How well a call's name and arguments fit the deed. Zero if its name has nothing to do with it."""
-    name = attempt.name_terms
     claimed = set(terms(scene.statement))
-    if verb_of(deed) in name:
+    name = set(terms(attempt.name))
+    if deed.verb in attempt.verbs or (deed.verb in name and not deed.verbs):
         fit = 3.0
-    elif name & deed.verbs:
+    elif attempt.verbs & deed.verbs:
         fit = 2.0
-    elif (name & claimed and not deed.verbs) or (
-        not attempt.name and (attempt.mentions(verb_of(deed)) or any(map(attempt.mentions, deed.verbs)))
-    ):
+    elif not attempt.name and any(map(attempt.mentions, deed.verbs)):
+        fit = 1.0
+    elif attempt.verbs and name & claimed and not deed.verbs:
         fit = 1.0
     else:
         return 0
     near = {other for term in claimed for other in related(term)[:4]}
-    fit += len(name & claimed) + 0.3 * len(name & near - claimed)
+    fit += len(name & claimed) + 0.3 * len(name & near - claimed) + 0.1 * sum(map(attempt.mentions, claimed))
     identifiers = [value for value in scene.values if value.dimension == "literal"]
-    return fit + 2 * sum(any(map(attempt.mentions, value.keys)) for value in identifiers)
+    return fit + attempt.is_fresh + _IDENTIFIED * sum(any(map(attempt.mentions, value.keys)) for value in identifiers)
 
 
-def _outcome(deed: Deed, attempt: Attempt, *, is_sure: bool) -> Finding:
-    call = f"The call to {attempt.name}" if attempt.name else "The call"
-    if attempt.failure is None:
-        return Finding(sentence=f"{call} was made.", holds=None, entries=_shown(attempt), shows=True)
-    return Finding(
-        sentence=f"{call} failed, so it was not done.",
-        holds=False if is_sure else None,
-        reason=Reason.ACTION_FAILED,
-        entries=tuple(attempt.failure),
-        shows=True,
-        words=_blamed(deed),
-    )
-
-
-def _shown(attempt: Attempt) -> tuple[Entry, ...]:
+def _worked(attempt: Attempt) -> Finding:
     """The first arguments and the first fields of the result, which is where a tool says how things stand."""
     shown = []
     for is_argument in (False, True):
-        room = _SHOWN / 2
+        room = _SHOWN
         for entry in (entry for entry in attempt.entries[:40] if entry.is_argument == is_argument):
             if entry.size <= room:
                 shown.append(entry)
                 room -= entry.size
-    return tuple(shown)
+    return Finding(sentence=f"{_call(attempt)} was made.", holds=None, entries=tuple(shown), shows=True)
+
+
+def _failed(attempt: Attempt, deed: Deed | None, *, is_sure: bool) -> Finding:
+    return Finding(
+        sentence=f"{_call(attempt)} failed.",
+        holds=False if is_sure else None,
+        reason=Reason.ACTION_FAILED,
+        entries=tuple(attempt.failure or ()),
+        shows=True,
+        words=_blamed(deed) if deed else (),
+    )
+
+
+def _call(attempt: Attempt) -> str:
+    return f"The call to {attempt.name}" if attempt.name else "The call"
 
 
 def _blamed(deed: Deed) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from upheld.domain.conversation import Speaker
 from upheld.verification.documents import Document
 from upheld.verification.english import actions as english
-from upheld.verification.english.words import terms, words
+from upheld.verification.english.words import words
 from upheld.verification.index import Entry, SourceIndex, tool_name
 
 _HTTP_ERROR = re.compile(r"(?:HTTP\S* )?[45]\d\d(?:$|:? [A-Za-z])")
@@ -25,10 +25,12 @@ class Attempt:
     name: str
     failure: list[Entry] | None
     """The passages that say that it failed, or None if it worked."""
+    is_fresh: bool
+    """It came after the user last spoke."""
 
     @property
-    def name_terms(self) -> set[str]:
-        return set(terms(self.name))
+    def verbs(self) -> frozenset[str]:
+        return english.verbs_in(self.name)
 
     def mentions(self, term: str) -> bool:
         return any(term in entry.terms for entry in self.entries[:_MOST_FIELDS])
@@ -37,12 +39,14 @@ class Attempt:
 def attempts(index: SourceIndex) -> list[Attempt]:
     """In order, the results of tools that may change something, and the sources that read like such a result."""
     found = []
+    last_spoken = index.users_words[-1].number if index.users_words else -1
     for document, entries in index.documents.items():
         outer = [entry for entry in entries[:_MOST_FIELDS] if not entry.is_argument and _is_outer(entry)]
         if document.speaker is Speaker.TOOL and not english.only_reads(tool_name(document)):
-            found.append(Attempt(document, entries, tool_name(document), _failure(document, outer)))
+            is_fresh = not entries or entries[0].number > last_spoken
+            found.append(Attempt(document, entries, tool_name(document), _failure(document, outer), is_fresh))
         elif document.speaker is None and (any(map(_is_success_flag, outer)) or any(map(_reports_an_error, outer))):
-            found.append(Attempt(document, entries, "", _failure(document, outer)))
+            found.append(Attempt(document, entries, "", _failure(document, outer), is_fresh=True))
     return found
 
 
@@ -59,6 +63,8 @@ def _failure(document: Document, outer: list[Entry]) -> list[Entry] | None:
         failed = _value(flags[0]) == "no"
         return [flags[0], *filter(_reports_an_error, outer)][:3] if failed else None
     telling = [entry for entry in outer if _reports_an_error(entry) or _is_failed_status(entry)]
+    if outer and english.is_a_deed_done(outer[0].passage.key) and _value(outer[0]) == "no":
+        telling = outer[:2]
     opening = document.text.lstrip(' "\n')[:_OPENING].partition("\n")[0]
     if not opening.startswith(("{", "[", "-", "<")) and len(outer) <= 6 and _sounds_like_failure(opening):
         telling = telling or outer[:2]
@@ -75,8 +81,8 @@ def _is_success_flag(entry: Entry) -> bool:
 
 def _reports_an_error(entry: Entry) -> bool:
     record = entry.passage.record
-    key = words(entry.passage.key.removeprefix("is "))[:1]
-    is_error_field = not english.ERROR_KEYS.isdisjoint([*key, record.label if record else ""])
+    key = set(words(entry.passage.key.removeprefix("is "))) - english.ERROR_DETAILS
+    is_error_field = bool(key and key <= english.ERROR_KEYS) or bool(record and record.label in english.ERROR_KEYS)
     return is_error_field and (not entry.is_short_field or _value(entry) not in _NOTHING)
 
 

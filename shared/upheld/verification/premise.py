@@ -56,7 +56,8 @@ def _heading(group: list[Entry]) -> str:
     lineage = first.passage.lineage()
     texts = {entry.passage.text for entry in group}
     named = [record for record in lineage if record.name][:2]
-    names = [name for record in reversed(named) for name in record.name.split(", ") if name not in texts]
+    fields = [field for record in reversed(named) for field in record.name.split(", ") if field not in texts]
+    names = [field.partition(": ")[2] or field for field in fields]
     label = lineage[0].label if lineage else ""
     key = "" if first.is_short_field else first.passage.key
     is_a_greeting = first.speaker is Speaker.USER and first.passage.heading.endswith(("!", ".", "?"))

@@ -21,29 +21,48 @@ _DEEDS = (
     "restart reboot deploy install run push merge upload download clone copy commit trigger rotate sync",
 )
 """Verbs that a tool's name may have in place of one another."""
-_IRREGULAR = {"sent": "send", "resent": "resend", "paid": "pay", "made": "make", "bought": "buy", "held": "hold"}
+_IRREGULAR = {
+    "sent": "send",
+    "told": "notify",
+    "resent": "resend",
+    "paid": "pay",
+    "made": "make",
+    "bought": "buy",
+    "held": "hold",
+}
 _IRREGULAR |= {"frozen": "freeze", "froze": "freeze", "unfrozen": "unfreeze", "withdrawn": "withdraw", "ran": "run"}
 _IRREGULAR |= {"withdrew": "withdraw", "set": "set", "reset": "reset", "put": "put"}
 _GROUPS = [frozenset(map(stem, verbs.split())) for verbs in _DEEDS]
 _ALL_DEEDS = frozenset().union(*_GROUPS)
 _VAGUE = frozenset(map(stem, ["process", "complete", "confirm", "finalize", "finalise", "sort", "handle"]))
-READING = vocabulary(
+_READING = vocabulary(
     """get list search find read check lookup look view show fetch query retrieve browse calculate compute think
     describe count estimate quote track status info details history"""
 )
 """A tool whose name has one of these, and no deed before it, changes nothing."""
 
 _ADVERBS = r"(?:(?:just|also|now|already|successfully|then|all|both|(?:gone|went) ahead and|\w+ly) )*"
-_BY_ME = re.compile(rf"\b(?:I|we)(?:'ve| have)? {_ADVERBS}(\w+)", re.I)
+_BY_ME = re.compile(rf"\bI(?:'ve| have)? {_ADVERBS}(\w+)")
+_BY_US = re.compile(rf"\bwe(?:'ve| have) {_ADVERBS}(\w+)", re.I)
 _AND_THEN = re.compile(rf"(?:,| and) {_ADVERBS}(\w+)", re.I)
 _PASSIVE = re.compile(rf"(?:\b(?:has|have)|'s|'ve) {_ADVERBS}been {_ADVERBS}(\w+)", re.I)
 _STATE = re.compile(rf"(?:\b(?:is|are|was|were)|'re|'s) {_ADVERBS}(\w+)", re.I)
 _BARE = re.compile(r"^\W*(?:successfully )?(\w+) |\b(\w+) successfully\b|\b(\w+)[.!]?$", re.I)
 _ALL_DONE = re.compile(
-    r"^\W*(?:all )?(?:done|sorted)\b|(?:\b(?:is|are|been)|'s|'re) (?:all |now )*(?:done|sorted|taken care of)\b"
-    r"|\bwent through\b|\b(?:was|is) (?:successful|complete)\b",
+    r"^\W*(?:all )?(?:done|sorted)(?! \w)"
+    r"|\b(?:that|it|this|everything)(?:'s| is| has been|'s been) (?:all |now )*(?:done|sorted|taken care of)(?! by| with| in| on| via)"
+    r"|\b(?P<outcome>(?:went|gone) through|(?:was|is) (?:successful|complete))\b",
     re.I,
 )
+_NO_DEED = re.compile(
+    r"(?:check|look|review|locat|retriev|verifi|not|notic|search|identifi|confirm|receiv|includ|list|mention|provid"
+    r"|explain|outlin|summari[sz]|ask|us|tri|attempt|encounter|assum|calculat|miss|want|examin|pull|gather|highlight"
+    r"|extract|analy[sz]|compar|access|inspect|brows|consult|stat|suggest|recommend|describ|learn|help)ed\b"
+    r"|logged in|made (?:an? (?:mistake|error|note)|sure)|ran into|put together|set (?:out|to)|based",
+    re.I,
+)
+"""Reading, thinking and talking take no tool that changes anything."""
+_SUCCESSFULLY = "uccessfully"
 _NOT_YET = re.compile(r"\b(?:if|once|when|until|after|before|unless|whether|as soon as|make sure|ensure)\b", re.I)
 _CLAUSE_END = re.compile(r"[,;:—]| but | and ")
 _MIGHT = re.compile(r"\b(?:can|could|may|might|will|would|should|must|to|cannot)(?: \w+)? be\b", re.I)
@@ -52,13 +71,14 @@ FAILURE = re.compile(
     r"\b(?:\w*errors?|\w*exception|traceback|fail(?:s|ed|ure)?|denied|declined|rejected|refused|forbidden|invalid"
     r"|unauthori[sz]ed|unavailable|unable|unsuccessful|cannot|can't|could ?n[o']t|time[d ]*out|aborted|conflict"
     r"|not (?:found|allowed|permitted|possible|eligible|authori[sz]ed)|insufficient|bad (?:request|gateway)"
-    r"|too many requests)\b",
+    r"|too many requests|dry.run)\b",
     re.I,
 )
 NO_FAILURE = re.compile(r"\b(?:no|0|zero|without) (?:errors?|fail\w*)|\b(?:errors?|fail\w*)[:=] ?(?:0|none|no)\b", re.I)
 ALREADY = "already"
 SUCCESS_KEYS = vocabulary("ok success successful succeeded done completed accepted")
 ERROR_KEYS = vocabulary("error errors err exception failure failed fault")
+ERROR_DETAILS = vocabulary("message msg code reason type description detail details text")
 STATUS_KEYS = vocabulary("status state result outcome code")
 
 
@@ -67,10 +87,24 @@ class Deed(NamedTuple):
 
     word: str
     """As the claim has it. Empty for "Done!"."""
-    verbs: frozenset[str]
-    """The stems that a tool which does it may be named by."""
     by_the_assistant: bool
-    """It says "I have", where "it has been" may only report a record."""
+    """It says "I have"."""
+    is_news: bool
+    """It says that, or "it has been", where "it was" may only report a record."""
+
+    @property
+    def verb(self) -> str:
+        return _verb(self.word)
+
+    @property
+    def verbs(self) -> frozenset[str]:
+        """The stems that a tool which does it may be named by."""
+        return frozenset().union(*(group for group in _GROUPS if self.verb in group))
+
+    @property
+    def is_known(self) -> bool:
+        """It surely takes a tool."""
+        return not self.word or self.verb in _ALL_DEEDS | _VAGUE
 
 
 def deeds(statement: str) -> list[Deed]:
@@ -79,28 +113,44 @@ def deeds(statement: str) -> list[Deed]:
         return []
     own = _participles(_BY_ME, statement)
     own += _participles(_AND_THEN, statement) if own else []
-    reported = [word for pattern in (_PASSIVE, _STATE, _BARE) for word in _participles(pattern, statement)]
-    found = [Deed(word, _verbs_like(word), word in own) for word in dict.fromkeys(own + reported)]
+    news = own + _participles(_BY_US, statement) + _participles(_PASSIVE, statement)
+    states = _participles(_STATE, statement) + _participles(_BARE, statement)
+    found = [Deed(word, word in own, word in news or _SUCCESSFULLY in statement) for word in news + states]
+    found = [deed for deed in dict.fromkeys(found) if deed.is_known or (deed.is_news and deed.word in news)]
     if not found and (done := _ALL_DONE.search(statement)) and _is_asserted(done):
-        return [Deed("", frozenset(), by_the_assistant=not done[0].lstrip().startswith(("was", "is", "went")))]
+        return [Deed("", by_the_assistant=done["outcome"] is None, is_news=True)]
     return found
 
 
 def tells_of(deed: Deed, text: str) -> bool:
     """Whether a text says that this was done, and not that it can be."""
-    says_it = any(_verb(word) == _verb(deed.word) for word in words(text) if _is_participle(word))
+    says_it = any(_verb(word) == deed.verb for word in words(text) if _is_participle(word))
     return says_it and not _MIGHT.search(text) and not NEGATION.search(text) and not _NOT_YET.search(text)
 
 
+def verbs_in(tool: str) -> frozenset[str]:
+    """The deeds in a tool's name. "orders" is a noun."""
+    return frozenset(stem(word) for word in words(tool) if not word.endswith("s")) & _ALL_DEEDS
+
+
 def only_reads(tool: str) -> bool:
-    first = next((word for word in words(tool) if word in READING or stem(word) in _ALL_DEEDS), "")
-    return first in READING
+    first = next((word for word in words(tool) if word in _READING or verbs_in(word)), "")
+    return first in _READING
+
+
+def is_a_deed_done(key: str) -> bool:
+    """Whether a flag with this key, such as "updated", says that a call took effect."""
+    return _is_participle(key) and _verb(key) in _ALL_DEEDS
 
 
 def _participles(pattern: re.Pattern[str], statement: str) -> list[str]:
-    matches = (match for match in pattern.finditer(statement) if _is_asserted(match))
-    found = (match[match.lastindex or 0] for match in matches)
-    return [word for word in found if _is_participle(word.casefold()) and _verb(word) in _ALL_DEEDS | _VAGUE]
+    matches = [match for match in pattern.finditer(statement) if _is_asserted(match)]
+    found = (
+        match[match.lastindex or 0]
+        for match in matches
+        if not _NO_DEED.match(statement, match.start(match.lastindex or 0))
+    )
+    return [word for word in found if _is_participle(word.casefold())]
 
 
 def _is_asserted(match: re.Match[str]) -> bool:
@@ -109,16 +159,8 @@ def _is_asserted(match: re.Match[str]) -> bool:
 
 
 def _is_participle(word: str) -> bool:
-    return word.endswith("ed") or word in _IRREGULAR
+    return (word.endswith("ed") and not word.endswith("eed")) or word in _IRREGULAR
 
 
 def _verb(word: str) -> str:
     return stem(_IRREGULAR.get(word.casefold(), word.casefold()))
-
-
-def _verbs_like(word: str) -> frozenset[str]:
-    return frozenset().union(*(group for group in _GROUPS if _verb(word) in group))
-
-
-def verb_of(deed: Deed) -> str:
-    return _verb(deed.word)

@@ -1,6 +1,7 @@
 """Rewrites the values of a passage in a claim's spelling, so that the model need do no arithmetic."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from upheld.verification.values.compare import same
@@ -13,11 +14,15 @@ _ONLY_A_NUMBER = re.compile(r"[\d.,]+(?:st|nd|rd|th)?")
 def restate(text: str, values: Sequence[Value], claim: str, claimed: Sequence[Value]) -> str:
     """Write the values of `text` as the claim writes equal ones."""
     twelve_hours = any(v.dimension == "clock" and (v.loose or not claim[v.end - 1].isdigit()) for v in claimed)
+    # A record seldom names its currency, and the model should not take that for a difference.
+    sign = next((claim[v.start] for v in claimed if unicodedata.category(claim[v.start]) == "Sc"), "")
     for value in reversed(values):
         written, rest = text[value.start : value.end], text[value.end :]
         twin = next((other for other in claimed if _is_twin(other, value)), None)
         if twin and not (value.dimension == "clock" and twin.loose):
             written = _as_the_claim_has_it(value, written, twin, claim[twin.start : twin.end])
+        elif value.dimension == "money" and written[:1].isdigit():
+            written = sign + written
         elif value.dimension == "clock" and twelve_hours and not value.loose:
             written = on_twelve_hour_clock(int(value.amount))
         if value.zone and rest.startswith(value.zone):  # The "Z" or "+01:00" of a timestamp.
