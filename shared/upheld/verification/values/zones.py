@@ -41,6 +41,8 @@ _REGIONS = {
     "Pacific/Auckland": "NZT NZST NZDT",
 }
 ABBREVIATIONS = {short: region for region, shorts in _REGIONS.items() for short in shorts.split()}
+AMBIGUOUS = frozenset({"AST", "BST", "CST", "GMT", "GST", "IST", "MST"})
+"""Writers mean several zones by each."""
 _AREAS = "Africa|America|Antarctica|Asia|Atlantic|Australia|Europe|Indian|Pacific|US|Canada|Etc"
 _IANA_NAME = rf"(?:{_AREAS})(?:/[A-Z][A-Za-z_]{{1,24}}(?:-[A-Za-z]{{2,12}}){{0,2}}){{1,2}}"
 _FROM_UTC = r"(?:UTC|GMT)(?: ?[+−-](?:1[0-4]|0?\d)(?::?[0-5]\d)?(?![\d:]| ?[apAP][mM]))?"

@@ -1,0 +1,1 @@
+"""Works out weekdays, deadlines, lengths of time and time zones."""
