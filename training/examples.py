@@ -39,6 +39,8 @@ def labelled(row: Row) -> Iterator[Row]:
             named = {_label(span) for span in spans} or {row.get("label")}
             classes = ["contradicted"] if "contradicted" in named else ["unsupported"]
             classes = ["contradicted", "unsupported"] if None in named else classes
+        elif all(overlaps(row.get("some_idle"), word.start, word.end) for word in piece.words):
+            classes = ["skipped"]
         elif "idle" not in row:
             classes = ["supported"] if row["spans"] is None else ["supported", "skipped"]
         else:

@@ -41,15 +41,16 @@ def replies(transcript: Row, marks: dict[int, list[Mark]], rng: random.Random) -
             continue
         own = [mark for mark in marks.get(position, ()) if mark.words in answer]
         spans = [_span(answer, mark) for mark in own if mark.replacement is None and mark.sign in _LABELS]
+        idle = [_span(answer, mark) for mark in own if mark.sign == "-"]
         row = {"group": transcript["group"], "messages": messages[:position], "answer": answer}
         edits = [(answer.index(m.words), m.words, m.replacement, m.sign) for m in own if m.replacement is not None]
         twins = [_twin(row, *edit) for edit in [*edits, *_other_value(answer, messages[:position], rng)]]
-        yield row | {"hallucinated": bool(spans), "spans": spans}, twins
+        yield row | {"hallucinated": bool(spans), "spans": spans, "some_idle": idle}, twins
 
 
 def _span(answer: str, mark: Mark) -> Row:
     start = answer.index(mark.words)
-    return {"start": start, "end": start + len(mark.words), "label": _LABELS[mark.sign]}
+    return {"start": start, "end": start + len(mark.words), "label": _LABELS.get(mark.sign)}
 
 
 def _twin(row: Row, start: int, words: str, replacement: str, sign: str) -> Row:

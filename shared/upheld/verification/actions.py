@@ -37,7 +37,9 @@ def _finding(deed: Deed, scene: Scene, attempts: Sequence[Attempt]) -> Finding |
         retries = zip(attempts[place:], fits[place:], strict=True)
         if retry := next((a for a, fit in retries if a.failure is None and fit and fit > best - _IDENTIFIED), None):
             return _worked(retry)
-        return _failed(attempts[place], deed, is_sure=not records and ALREADY not in scene.statement)
+        is_its_verb = deed.verb in attempts[place].verbs or not any(a.failure is None for a in attempts[place:])
+        is_sure = is_its_verb and not records and ALREADY not in scene.statement
+        return _failed(attempts[place], deed, is_sure=is_sure)
     if records:
         return None
     fresh = [attempt for attempt in attempts if attempt.is_fresh]
@@ -58,7 +60,7 @@ def _records(deed: Deed, scene: Scene, attempts: Sequence[Attempt]) -> bool:
     failed = {attempt.document for attempt in attempts if attempt.failure is not None}
     entries = [e for e in scene.selection.entries if e.source not in failed or ALREADY in e.passage.text.casefold()]
     told = (entry for entry in entries if not entry.is_argument and not _is_a_request(entry))
-    return any(tells_of(deed, entry.passage.text) for entry in told)
+    return any(tells_of(deed, entry.passage.text, among_rules=entry.speaker is Speaker.SYSTEM) for entry in told)
 
 
 def _is_a_request(entry: Entry) -> bool:

@@ -56,7 +56,8 @@ class Entry:
     def is_short_field(self) -> bool:
         """A whole field of a record, and not one sentence of a long one."""
         passage = self.passage
-        return passage.record is not None and len(passage.text) <= _SHORT_FIELD and ": " in passage.text[:60]
+        is_whole = passage.record is not None and passage.text.startswith(passage.key)
+        return is_whole and len(passage.text) <= _SHORT_FIELD + len(passage.key)
 
     @property
     def size(self) -> int:

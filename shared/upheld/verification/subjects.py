@@ -202,8 +202,7 @@ def _arguments(index: SourceIndex, document: Document) -> set[str]:
 
 
 def _field_words(entry: Entry) -> set[str]:
-    key, separator, _ = entry.passage.text.partition(": ")
-    start = len(key) + len(separator)
+    start = len(entry.passage.key)
     return _words_of(
         " " * start + entry.passage.text[start:], [value for value in entry.values if value.start >= start]
     )

@@ -57,11 +57,12 @@ _ALL_DONE = re.compile(
 _NO_DEED = re.compile(
     r"(?:check|look|review|locat|retriev|verifi|not|notic|search|identifi|confirm|receiv|includ|list|mention|provid"
     r"|explain|outlin|summari[sz]|ask|us|tri|attempt|encounter|assum|calculat|miss|want|examin|pull|gather|highlight"
-    r"|extract|analy[sz]|compar|access|inspect|brows|consult|stat|suggest|recommend|describ|learn|help)ed\b"
+    r"|extract|analy[sz]|compar|access|inspect|brows|consult|stat|suggest|recommend|describ|learn|help|proceed)ed\b"
     r"|logged in|made (?:an? (?:mistake|error|note)|sure)|ran into|put together|set (?:out|to)|based",
     re.I,
 )
 """Reading, thinking and talking take no tool that changes anything."""
+_REPORTS = re.compile(r"\b(?:was|were|been|already)\b|: \w+ed\b")
 _SUCCESSFULLY = "uccessfully"
 _NOT_YET = re.compile(r"\b(?:if|once|when|until|after|before|unless|whether|as soon as|make sure|ensure)\b", re.I)
 _CLAUSE_END = re.compile(r"[,;:—]| but | and ")
@@ -122,8 +123,10 @@ def deeds(statement: str) -> list[Deed]:
     return found
 
 
-def tells_of(deed: Deed, text: str) -> bool:
-    """Whether a text says that this was done, and not that it can be."""
+def tells_of(deed: Deed, text: str, *, among_rules: bool) -> bool:
+    """Whether a text says that this was done, and not that it can be. A rule names deeds that nobody has done."""
+    if among_rules and not _REPORTS.search(text):
+        return False
     says_it = any(_verb(word) == deed.verb for word in words(text) if _is_participle(word))
     return says_it and not _MIGHT.search(text) and not NEGATION.search(text) and not _NOT_YET.search(text)
 
