@@ -145,7 +145,8 @@ def _with_its_company(index: SourceIndex, entry: Entry, *, whole_record: bool) -
         fields = index.fields[entry.source, entry.passage.record]
         is_small = len(fields) <= 8 and sum(field.size for field in fields) <= _SMALL_RECORD
         # Each of a list of flags stands alone.
-        if is_small and not all(field.passage.text.endswith((": yes", ": no", ": unknown")) for field in fields):
+        flags = sum(field.passage.text.endswith((": yes", ": no", ": unknown")) for field in fields)
+        if is_small and 2 * flags <= len(fields):
             return set(fields)
     return {entry, entry.antecedent or entry}
 
@@ -194,12 +195,15 @@ class _Search:
     def fill_around(self, anchors: Sequence[Entry]) -> None:
         index = self._scope.index
         size = sum(entry.size for entry in self.chosen)
+        picked_records = {anchor.passage.record for anchor in anchors}
         nearby, room = _surroundings(index, anchors), _FILLED
         if index.is_conversation:
             nearby, room = chain(_short_turns(index, self.picks), nearby), _FILLED_IN_CONVERSATION
         for entry in filter(self._scope.admits, nearby):
             if entry.speaker is Speaker.SYSTEM and size + entry.size > _FILLED and entry.voice != anchors[0].voice:
                 continue
+            if entry.passage.record and not index.is_conversation and entry.passage.record not in picked_records:
+                continue  # The record beside one is about something else.
             if entry not in self.chosen and (not self.chosen or size + entry.size <= room):
                 self.chosen.add(entry)
                 size += entry.size

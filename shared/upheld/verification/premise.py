@@ -6,6 +6,7 @@ from itertools import groupby
 from upheld.domain.conversation import Speaker
 from upheld.verification.documents import Document
 from upheld.verification.index import Entry, tool_name
+from upheld.verification.passages import Record
 from upheld.verification.values import Value, restate
 
 
@@ -23,10 +24,13 @@ def _whose(entry: Entry) -> Document | Speaker:
 def _document(entries: list[Entry], statement: str, claimed: Sequence[Value]) -> str:
     parts = [f"[{origin}]"] if (origin := _origin(entries[0].source)) else []
     shown: tuple[str, ...] = ("",)
+    introduced: set[Record] = set()
     for _, together in groupby(entries, _paragraph):
         group = list(together)
         texts = [restate(entry.passage.text, entry.values, statement, claimed) for entry in group]
-        heading = _heading(group)
+        heading = _heading(group, introduced)
+        # A lone record is named once. Those of a list are named wherever their fields are, so that none are mixed up.
+        introduced.update(record for record in group[0].passage.lineage() if record.family is None)
         parts += [] if heading in shown else [f"({heading})"]
         shown = ("", heading, group[-1].passage.text)
         text = "; ".join(texts) if group[0].is_short_field else " ".join(map(_stopped, texts))
@@ -48,21 +52,29 @@ def _paragraph(entry: Entry) -> tuple[object, ...]:
     return passage.heading, passage.record, passage.author, entry.is_short_field, entry.is_short_field or passage.key
 
 
-def _heading(group: list[Entry]) -> str:
+def _heading(group: list[Entry], introduced: set[Record]) -> str:
     """What these passages are about: their title, and which record they are fields of."""
     first = group[0]
     if first.is_argument:
         return "asked for"
     lineage = first.passage.lineage()
     texts = {entry.passage.text for entry in group}
-    named = [record for record in lineage if record.name][:2]
+    named = [record for record in lineage if record.name and record not in introduced][:2]
     fields = [field for record in reversed(named) for field in record.name.split(", ") if field not in texts]
-    names = [field.partition(": ")[2] or field for field in fields]
+    names = [_short_name(field) for field in fields]
     label = lineage[0].label if lineage else ""
     key = "" if first.is_short_field else first.passage.key
+    if not set(label.split()).isdisjoint((key or first.passage.key).split()):
+        label = ""
     is_a_greeting = first.speaker is Speaker.USER and first.passage.heading.endswith(("!", ".", "?"))
     title = "" if is_a_greeting else first.passage.heading
     return ", ".join(dict.fromkeys(filter(None, [title, *names, label, key])))
+
+
+def _short_name(field: str) -> str:
+    """A name or an identifier speaks for itself, and a bare number needs its key."""
+    value = field.partition(": ")[2]
+    return value if value.strip("0123456789.") else field
 
 
 def _stopped(text: str) -> str:
