@@ -180,7 +180,7 @@ def test_a_quote_may_differ_in_typography_and_never_cuts_a_word_or_a_number(quot
 def test_long_sources_are_cut_around_the_evidence_and_keep_their_offsets(lines):
     case = Case.parse({"answer": "", "sources": ["".join(f"Line {n:04}\n" for n in range(10_000))]})
     evidence = tuple(Evidence(source_id="1", start=10 * n, end=10 * n + 9) for n in lines)
-    shown = excerpts(case.sources, replace(DOUBTFUL, evidence=evidence))
+    shown = excerpts(case, replace(DOUBTFUL, evidence=evidence))
     assert sum(len(excerpt.text) for excerpt in shown) <= MOST_CHARACTERS
     assert tuple(locate(f"Line {n:04}", shown) for n in lines) == evidence
 

@@ -117,5 +117,5 @@ def test_verdicts_ignore_the_order_of_sources_other_cases_and_later_claims(verif
 def test_bad_input_names_the_field(verifier):
     with pytest.raises(InputError, match="answer"):
         verifier.verify(None, [REPAIRS])
-    with pytest.raises(InputError, match="share the id"):
-        verifier.verify("Yes.", [{"id": "a", "text": "One."}, {"id": "a", "text": "Two."}])
+    with pytest.raises(InputError, match="source 2 must be a text"):
+        verifier.verify("Yes.", ["One.", 2])

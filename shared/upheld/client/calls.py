@@ -9,7 +9,8 @@ from uuid import UUID, uuid4
 from upheld.client.errors import RefusedError
 from upheld.client.exchange import Deadline, Exchange, Plan, to_json
 from upheld.client.jobs import Job
-from upheld.domain.case import Case, History, Sources
+from upheld.domain.case import Case, Sources
+from upheld.domain.message import Messages
 from upheld.domain.result import Result
 from upheld.errors import InputError
 from upheld.repair.record import Repair
@@ -31,7 +32,8 @@ class CaseOptions(TypedDict, total=False):
 
     id: str | None
     question: str | None
-    history: History
+    history: Messages
+    messages: Messages
     source_ids: Sequence[str]
     model: str | None
     prompt: str | None
@@ -49,7 +51,7 @@ class Calls:
 
     def verify(
         self,
-        answer: str,
+        answer: str | None = None,
         sources: Sources | None = None,
         *,
         timeout: float | None = None,
@@ -65,7 +67,7 @@ class Calls:
 
     def submit(
         self,
-        answer: str,
+        answer: str | None = None,
         sources: Sources | None = None,
         *,
         timeout: float | None = None,
@@ -174,7 +176,7 @@ class Calls:
             yield _SECONDS_BETWEEN_POLLS
 
 
-def case_body(answer: str, sources: Sources | None, options: Mapping[str, Any]) -> dict[str, Any]:
+def case_body(answer: str | None, sources: Sources | None, options: Mapping[str, Any]) -> dict[str, Any]:
     """The body for an answer. A misspelt option is an error here, since the service would ignore it."""
     if unknown := options.keys() - CaseOptions.__annotations__:
         raise InputError(f"{min(unknown)}: no such option. There are {', '.join(CaseOptions.__annotations__)}.")
@@ -184,7 +186,8 @@ def case_body(answer: str, sources: Sources | None, options: Mapping[str, Any]) 
 def _body(case: Case | Mapping[str, Any]) -> dict[str, Any]:
     fields = {name: value for name, value in dict(case).items() if value is not None}
     parsed = Case.parse({"sources": [], **fields} if fields.get("source_ids") else fields)
-    return {name: fields[name] for name in CaseOptions.__annotations__ if name in fields} | parsed.model_dump()
+    options = CaseOptions.__annotations__.keys() - Case.model_fields.keys()
+    return {name: value for name, value in fields.items() if name in options} | parsed.model_dump()
 
 
 def _batches(cases: Cases) -> Iterator[list[dict[str, Any]]]:

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from upheld.datasets.cells import read_cell
-from upheld.datasets.fields import SHOWN, field_of
+from upheld.datasets.fields import SHOWN, field_of, known_columns
 from upheld.datasets.lines import MAX_ROW, Lines, RowError, too_long
 
 _DELIMITERS = ",;\t|"
@@ -42,7 +42,18 @@ def csv_rows(lines: Lines) -> Iterator[tuple[int, dict[str, Any]]]:
                 row[column] = read_cell(field, cells[place] if place < len(cells) else "") if field else None
             except ValueError as error:
                 raise RowError(line, f"column {column!r}: {error}") from None
-        yield line, row
+        yield line, row | _meant_blanks(row)
+
+
+def _meant_blanks(row: dict[str, Any]) -> dict[str, Any]:
+    """A blank cell gives way to another name for its field. Failing one, it is no sources, or an empty answer."""
+    columns = {field: column for column, field in known_columns(tuple(row))}
+    filled = {field for column, field in known_columns(tuple(row)) if row[column] is not None}
+    blanks: dict[str, Any] = {"sources": []}
+    # These rows have their answer elsewhere, or need none.
+    if "sources" in columns and filled.isdisjoint({"messages", "samples", "relevant_ids"}):
+        blanks["answer"] = ""
+    return {columns[field]: value for field, value in blanks.items() if field in columns and field not in filled}
 
 
 def _find_header(lines: Lines) -> tuple[int, str, list[str]]:

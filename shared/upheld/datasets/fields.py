@@ -1,18 +1,18 @@
 """From other tools' field names to ours."""
 
-import json
 import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from upheld.errors import InputError
+from upheld.datasets.other_tools import flattened, gather_messages, with_split_contexts
 
 # Ours first. Where a row has several names for one field, the earliest that holds a value wins.
 ALIASES: dict[str, tuple[str, ...]] = {
     "id": ("id", "case_id"),
     "question": ("question", "user_input", "input", "query"),
-    "history": ("history",),
+    "history": ("history", "chat_history"),
+    "messages": ("messages",),
     "sources": ("sources", "retrieved_contexts", "retrieval_context", "contexts", "context", "documents", "source"),
     "answer": ("answer", "response", "actual_output", "output"),
     "samples": ("samples",),
@@ -29,8 +29,6 @@ ALIASES: dict[str, tuple[str, ...]] = {
 }
 SHOWN = 12
 """How many of a row's columns an error names."""
-_SOURCE_TEXTS = ("text", "content", "page_content")
-_SOURCE_IDS = ("id", "source_id", "doc_id")
 
 
 def _bare(name: str) -> str:
@@ -55,23 +53,9 @@ def known_columns(columns: tuple[str, ...]) -> tuple[tuple[str, str], ...]:
 
 def normalize(row: Mapping[str, Any]) -> dict[str, Any]:
     """The row under our field names, without the keys that are unknown or null."""
+    row = with_split_contexts(flattened(row))
     fields = {field: row[column] for column, field in known_columns(tuple(row)) if row[column] is not None}
-    sources = fields.get("sources")
-    if isinstance(sources, dict):
-        fields["sources"] = [_source(sources)]
-    elif isinstance(sources, (list, tuple)):
-        fields["sources"] = [_source(source) if isinstance(source, dict) else source for source in sources]
+    gather_messages(fields, row)
+    if type(fields.get("answer")) in (int, float):
+        fields["answer"] = str(fields["answer"])
     return fields
-
-
-def _source(source: dict[str, Any]) -> dict[str, Any]:
-    """A source as a retriever gives it. An object with no text of its own is a record, to be checked as JSON."""
-    if source.keys() <= {"id", "text"} and not isinstance(source.get("text"), dict | list):
-        return source
-    text = next((source[key] for key in _SOURCE_TEXTS if key in source), source)
-    if isinstance(text, dict | list):
-        try:
-            text = json.dumps(text, ensure_ascii=False, default=str)
-        except (TypeError, ValueError, RecursionError):
-            raise InputError("a source is nested too deeply, or holds what JSON cannot.") from None
-    return {"id": next((source[key] for key in _SOURCE_IDS if key in source), None), "text": text}

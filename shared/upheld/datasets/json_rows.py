@@ -6,6 +6,7 @@ from typing import Any
 from upheld.datasets.fields import field_of
 from upheld.datasets.json_cursor import Cursor
 from upheld.datasets.lines import MAX_ROW, Lines, RowError, too_long
+from upheld.datasets.other_tools import is_message
 
 _PACKS = ("cases", "test_cases")
 _MOST_HELD = 4 * MAX_ROW
@@ -87,6 +88,9 @@ def _columns(members: dict[str, Any]) -> list[list[Any]] | None:
     """The cells of each column, from lists as Ragas takes them or objects as pandas writes them. None for a row."""
     columns = list(members.values())
     if {"question", "answer"}.isdisjoint(map(field_of, members)):
+        return None
+    asked = [column for name, column in members.items() if field_of(name) == "question"]
+    if any(isinstance(column, list) and any(map(is_message, column[:1])) for column in asked):
         return None
     if all(isinstance(column, list) and len(column) == len(columns[0]) for column in columns):
         return columns

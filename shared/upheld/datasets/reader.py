@@ -125,6 +125,8 @@ def _in_columns(problem: str, row: dict[str, Any]) -> str:
     if field not in ALIASES:
         return problem
     column = {ours: theirs for theirs, ours in known_columns(tuple(row))}.get(field)
+    if column is None and not problem.startswith(f"{field}: Field required"):
+        return problem  # The field was nested, or gathered from others.
     if column is None:
         found = ", ".join(repr(str(key)[:40]) for key in list(row)[:SHOWN])
         return f"no {field} among the columns [{found}]. Name one of them {' or '.join(ALIASES[field][:3])}."

@@ -1,6 +1,5 @@
 """What is submitted for verification."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
@@ -11,33 +10,11 @@ from upheld.domain.fields import Identifier as Identifier
 from upheld.domain.fields import Text as Text
 from upheld.domain.fields import is_empty
 from upheld.domain.message import Message as Message
-from upheld.domain.message import MessageList, Messages
+from upheld.domain.message import MessageList
+from upheld.domain.source import Source as Source
+from upheld.domain.source import Sources as Sources
+from upheld.domain.source import read_sources, with_distinct_ids
 from upheld.errors import as_input_error
-
-
-class Source(BaseModel):
-    """A document that an answer should be faithful to: prose, Markdown or JSON."""
-
-    model_config = ConfigDict(frozen=True)
-
-    id: Identifier
-    text: Text
-    title: Text | None = Field(default=None, exclude_if=is_empty)
-    """What the whole text is about. Evidence has offsets into the text alone."""
-
-
-Sources = Sequence[str | Source | Mapping[str, str]]
-History = Messages
-
-
-def _with_id(source: Any, position: str) -> Any:
-    if isinstance(source, str):
-        return {"id": position, "text": source}
-    if isinstance(source, Mapping):
-        return {**source, "id": position} if source.get("id") is None else source
-    if not isinstance(source, Source):
-        raise ValueError(f'source {position} must be a text or {{"id", "text"}}, not {type(source).__name__}')
-    return source
 
 
 class _Transcript(BaseModel):
@@ -90,6 +67,12 @@ class Case(BaseModel):
         """The question, or else the user's last words."""
         return self.question or _last_asked(self.messages or self.history)
 
+    def trusted_texts(self) -> list[tuple[str, str]]:
+        """What is evidence of whatever it says, by `source_id`: the sources, system messages and tool results."""
+        texts = [(s.id, f"{s.title}\n{s.text}" if s.title else s.text) for s in self.sources]
+        turns = self.turns if self.messages or self.history else ()
+        return texts + [(turn.source_id, turn.text) for turn in turns if turn.speaker in (Speaker.SYSTEM, Speaker.TOOL)]
+
     def texts(self) -> dict[str, str]:
         """The text that evidence has its offsets into, by `source_id`: every message's and every source's."""
         messages = {message_id(position): message.content for position, message in enumerate(self.conversation)}
@@ -125,25 +108,16 @@ class Case(BaseModel):
                 raise ValueError(f"sources: the id {place!r} names a message, so evidence could not name the source")
         return self
 
-    @field_validator("sources", mode="before", json_schema_input_type=list[Source | str])
+    @field_validator("sources", mode="before", json_schema_input_type=list[Source | str | dict[str, Any]])
     @classmethod
-    def _number_bare_sources(cls, sources: Any) -> Any:
-        if isinstance(sources, str):
-            sources = [sources]
-        if not isinstance(sources, list | tuple):
-            raise ValueError('expected a list of texts or of {"id", "text"} objects')
-        return [_with_id(source, str(position)) for position, source in enumerate(sources, 1)]
+    def _from_any_form(cls, sources: Any) -> Any:
+        return read_sources(sources)
 
     @field_validator("sources")
     @classmethod
     def _ids_name_one_text(cls, sources: tuple[Source, ...]) -> tuple[Source, ...]:
-        if len({source.id for source in sources}) == len(sources):
-            return sources
-        texts_by_id = Counter(source_id for source_id, _ in {(source.id, source.text) for source in sources})
-        if len(texts_by_id) < texts_by_id.total():
-            repeated = texts_by_id.most_common(1)[0][0]
-            raise ValueError(f"different texts share the id {repeated[:80]!r}, so evidence could not name one")
-        return sources
+        are_distinct = len({source.id for source in sources}) == len(sources)
+        return sources if are_distinct else tuple(with_distinct_ids(sources))
 
 
 def _last_asked(messages: Sequence[Message]) -> str | None:

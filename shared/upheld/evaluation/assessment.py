@@ -133,10 +133,10 @@ def _recall(case: Case, reference: Sequence[str], judge: Judge) -> Measure:
 def _relevance(example: Example, judge: Judge) -> tuple[Measure, Measure]:
     """Of the answer, and of the sources."""
     case = example.case
-    if not case.question:
+    if not (question := case.asked):
         return "no question", "no question"
     texts = [source.text for source in case.sources] + [case.answer] * example.answered
-    scores = judge.relevance(case.question, texts) if texts else []
+    scores = judge.relevance(question, texts) if texts else []
     if scores is None:
         return "the question has no content words", "the question has no content words"
     if len(scores) != len(texts) or not all(0 <= score <= 1 for score in scores):

@@ -73,7 +73,10 @@ class _Support:
     """Whether some of a case's sources are enough for a claim. The judge is asked nothing twice."""
 
     def __init__(self, case: Case, judge: Judge) -> None:
-        self._case, self._judge = case, judge
+        self._judge = judge
+        # A citation must hold by its sources, and not by a tool result that says the same.
+        self._case = case.model_copy(update={"messages": (), "history": (), "question": case.asked})
+        self._has_other_evidence = len(case.trusted_texts()) > len(case.sources)
         self._texts = {source.id: source.text for source in case.sources}
         ids = [source.id for source in case.sources]
         self._statement = cache(lambda start, end: without_markers(case.answer[start:end], ids))
@@ -82,7 +85,8 @@ class _Support:
         self._known: dict[tuple[frozenset[str], str], bool] = {}
 
     def holds(self, sources: Collection[str], verdict: Verdict) -> bool:
-        if verdict.label is not Label.SUPPORTED or len(sources) == len(self._texts):
+        is_all_evidence = len(sources) == len(self._texts) and not self._has_other_evidence
+        if verdict.label is not Label.SUPPORTED or is_all_evidence:
             return verdict.label is Label.SUPPORTED
         kept, statement = key = frozenset(sources), self._statement(verdict.start, verdict.end)
         if key not in self._known:

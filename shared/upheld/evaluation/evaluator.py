@@ -105,7 +105,7 @@ class Evaluator:
         result: CaseResult = {
             "id": case.id,
             "key": example.key,
-            "question": case.question,
+            "question": case.asked,
             "tags": list(dict.fromkeys(notes.tags)) if notes.tags else [],
             "must_pass": notes.must_pass,
             "passed": passed,

@@ -8,7 +8,9 @@ from typing import Annotated, Any, Self
 import orjson
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from upheld.domain.case import Case, Identifier, Source, Text
+from upheld.domain.case import Case, Identifier, Text
+from upheld.domain.conversation import Speaker
+from upheld.domain.source import given_id
 from upheld.errors import InputError, as_input_error
 
 
@@ -65,14 +67,15 @@ class Example:
     @classmethod
     def parse(cls, fields: Mapping[str, Any]) -> Self:
         """Build an example from fields under our names. Only a row that grades retrieval may lack a case."""
-        if "question" in fields and {"answer", "ranked_ids", "sources"}.isdisjoint(fields):
+        if "question" in fields and {"answer", "ranked_ids", "sources", "messages"}.isdisjoint(fields):
             raise InputError("this question has no answer and no sources. Add them, or get them with --pipeline.")
         annotations = _annotations(fields)
         if annotations.relevant_ids is None:
             return cls(Case.parse(fields), annotations)
         case = _partial_case(fields)
-        numbered = bool(case.sources) and not any(map(_has_id, fields["sources"]))
-        example = cls(case, annotations, "answer" in fields, "sources" in fields, numbered)
+        numbered = bool(case.sources) and not _has_ids(fields["sources"])
+        answered, sourced = ("answer" in fields or "messages" in fields), ("sources" in fields or "messages" in fields)
+        example = cls(case, annotations, answered, sourced, numbered)
         if annotations.ranked_ids is None and not example.sourced:
             raise InputError("ranked_ids: Field required")
         return example
@@ -80,12 +83,12 @@ class Example:
     @classmethod
     def unanswered(cls, fields: Mapping[str, Any], error: str) -> Self:
         """A question whose answer could not be had."""
-        return cls(_partial_case(fields), _annotations(fields), error=error)
+        return cls(_partial_case({"answer": "", **fields}), _annotations(fields), error=error)
 
     def fields(self) -> dict[str, Any]:
         """What `parse` would make this example from."""
         absent = {name for name, given in (("answer", self.answered), ("sources", self.sourced)) if not given}
-        bare = {"sources": [source.text for source in self.case.sources]} if self.numbered else {}
+        bare = {"sources": [source.model_dump(exclude={"id"}) for source in self.case.sources]} if self.numbered else {}
         return self.case.model_dump(exclude=absent) | bare | self.annotations.model_dump(exclude_defaults=True)
 
     @property
@@ -93,6 +96,8 @@ class Example:
         """Names what is asked and expected, and nothing that the system gave, so that two runs can be paired."""
         case, notes = self.case, self.annotations
         history = [(turn.role, turn.content) for turn in case.history]
+        if case.messages and not case.question:
+            history = [("user", turn.text) for turn in case.turns if turn.speaker is Speaker.USER]
         expected = (notes.expected_claims, notes.reference, notes.relevant_ids, notes.expect_abstention)
         return digest((case.id, case.question, history, expected))
 
@@ -102,12 +107,12 @@ def digest(value: object) -> str:
     return hashlib.blake2b(orjson.dumps(value, option=orjson.OPT_SORT_KEYS), digest_size=12).hexdigest()
 
 
-def _has_id(source: object) -> bool:
-    return source.get("id") is not None if isinstance(source, Mapping) else isinstance(source, Source)
+def _has_ids(sources: object) -> bool:
+    return any(given_id(source) is not None for source in (sources if isinstance(sources, list | tuple) else [sources]))
 
 
 def _partial_case(fields: Mapping[str, Any]) -> Case:
-    return Case.parse({"answer": "", "sources": (), **fields})
+    return Case.parse({"answer": None if fields.get("messages") else "", "sources": (), **fields})
 
 
 def _annotations(fields: Mapping[str, Any]) -> Annotations:

@@ -71,7 +71,7 @@ for clear in (_token_terms.clear, shared_term_set.cache_clear, _source_terms.cac
 
 
 def source_terms(case: Case) -> SourceTerms:
-    return _source_terms(tuple([source.text for source in case.sources]))
+    return _source_terms(tuple([text for _, text in case.trusted_texts()]))
 
 
 def has_number(found: Iterable[str]) -> bool:

@@ -17,7 +17,8 @@ from upheld.evaluation.example import Example
 Pipeline = Callable[..., Any]
 """Takes a question, and `history` if it has such a parameter. May be async."""
 
-_OUTPUTS = ("answer", "sources", "citations", "ranked_ids")
+_OUTPUTS = ("answer", "sources", "citations", "ranked_ids", "messages")
+_EVIDENCE = {"ranked_ids", "sources", "messages"}
 # A script's own `sys.exit(0)` would otherwise end the evaluation with the code of a pass.
 _FAILURES = (Exception, SystemExit)
 _NOT_THE_USERS = ("<", str(Path(__file__).parent), *map(sysconfig.get_path, ["stdlib", "purelib", "platlib"]))
@@ -92,10 +93,12 @@ def _example(fields: dict[str, Any], reply: Any) -> Example:
         reply = reply if isinstance(reply, Mapping) else {"answer": reply}
         given = normalize(reply)
         # Only a retriever may give none. An answer of None would otherwise drop out of the score unseen.
-        if "answer" not in given and ("answer" in map(field_of, reply) or {"ranked_ids", "sources"}.isdisjoint(given)):
+        if "answer" not in given and ("answer" in map(field_of, reply) or _EVIDENCE.isdisjoint(given)):
             raise InputError("it has no answer")
         row = asked | {name: given[name] for name in _OUTPUTS if name in given}
-        if not isinstance(row.get("answer", ""), str) or {"ranked_ids", "sources"}.isdisjoint(row):
+        if "messages" in row:  # They hold the whole conversation.
+            row.pop("history", None)
+        if not isinstance(row.get("answer", ""), str) or _EVIDENCE.isdisjoint(row):
             raise InputError("return (answer, sources), with the answer as text")
         return Example.parse(row)
     except InputError as error:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 
+from upheld.domain.source import document_id
 from upheld.evaluation.example import Example
 from upheld.evaluation.metrics import Measure
 
@@ -16,7 +17,10 @@ def ranking_of(example: Example) -> Sequence[str] | str:
         return example.error
     if notes.ranked_ids is not None:
         return notes.ranked_ids
-    return "no ranked ids" if example.numbered else [source.id for source in example.case.sources]
+    if example.numbered:
+        return "no ranked ids"
+    ids = dict.fromkeys(source.id for source in example.case.sources)
+    return [name if name in notes.relevant_ids else document_id(name, ids) for name in ids]
 
 
 def grade_ranking(ranked: Sequence[str], grades: Mapping[str, float], k: Iterable[int]) -> dict[str, Measure]:

@@ -1,4 +1,4 @@
-"""Puts one claim to a model, and accepts only a ruling whose quotes are in the sources."""
+"""Puts one claim to a model, and accepts only a ruling whose quotes are in the evidence."""
 
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, NamedTuple
@@ -7,21 +7,22 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from upheld.domain.case import Case
 from upheld.domain.result import Claim, Evidence, Label
-from upheld.judging.excerpts import SHORTEST_QUOTE, Excerpt, excerpts, locate
+from upheld.judging.excerpts import SHORTEST_QUOTE, excerpts, locate
+from upheld.judging.material import WHAT_IS_EVIDENCE, Excerpt, prompt_fields
 from upheld.providers import Chat, Prompt, as_data, ask_json
 from upheld.providers.structured import ANY_CASE
 
-_TASK = """You check one claim of an answer against its sources. Use the sources alone, and none of your own knowledge.
-The question, the history and the answer so far explain what the claim means. They are not evidence.
+_TASK = f"""You check one claim of an answer against its evidence. Use that alone, and none of your own knowledge.
+{WHAT_IS_EVIDENCE}
+The answer so far explains what the claim means, and is not evidence.
 Choose one label:
-- supported: the sources state or clearly imply all of the claim.
-- contradicted: the sources say otherwise.
-- unsupported: the sources do not settle it.
-For supported and contradicted, copy the deciding passages from the text of the sources word for word, with no ellipsis.
+- supported: the evidence states or clearly implies all of the claim.
+- contradicted: the evidence says otherwise, or the call for what the claim says was done failed.
+- unsupported: the evidence does not settle it.
+For supported and contradicted, copy the deciding passages from the evidence's text word for word, with no ellipsis.
 Reply with only this JSON:
-{"quotes": ["PASSAGE"], "explanation": "ONE SHORT SENTENCE", "label": "LABEL"}"""
+{{"quotes": ["PASSAGE"], "explanation": "ONE SHORT SENTENCE", "label": "LABEL"}}"""
 _CONTEXT_CHARACTERS = 2_000
-_TURNS = 4
 _LONGEST_EXPLANATION = 300
 
 
@@ -39,15 +40,11 @@ class _Reply(BaseModel):
 
 def ask(model: Chat, case: Case, claim: Claim, timeout: float) -> Ruling | str:
     """The model's ruling, or why there is none. A reply that cannot be used is asked for once more."""
-    if not (shown := excerpts(case.sources, claim)):
+    shown = excerpts(case, claim)
+    if not any(excerpt.is_evidence for excerpt in shown):
         return "There is no passage to show the judge."
-    data = as_data(
-        sources=[{"id": excerpt.source_id, "text": excerpt.text} for excerpt in shown],
-        history=[{"role": turn.role[:20], "content": _tail(turn.content)} for turn in case.history[-_TURNS:]],
-        question=_tail(case.question or ""),
-        answer_so_far=_tail(case.answer[: claim.start]),
-        claim=claim.text,
-    )
+    answer_so_far = case.answer[: claim.start][-_CONTEXT_CHARACTERS:]
+    data = as_data(**prompt_fields(shown), answer_so_far=answer_so_far, claim=claim.text)
     shape: Any = Annotated[_Reply, AfterValidator(lambda reply: _ruling(reply, shown))]
     asked = ask_json(model, Prompt(system=_TASK, text=data, temperature=0), shape, timeout=timeout)
     return asked.value or asked.error or "The judge gave no ruling."
@@ -58,14 +55,10 @@ def _ruling(reply: _Reply, shown: Sequence[Excerpt]) -> Ruling:
     found = [locate(quote, shown) for quote in reply.quotes or () if quote.strip()]
     if label is not Label.UNSUPPORTED:
         if not found:
-            raise ValueError(f"the label {label} needs a quote from the sources")
+            raise ValueError(f"the label {label} needs a quote from the evidence")
         if None in found:
             raise ValueError(
-                f"quote {found.index(None) + 1} is not {SHORTEST_QUOTE} or more characters of a source, word for word"
+                f"quote {found.index(None) + 1} is not {SHORTEST_QUOTE} or more characters of evidence, word for word"
             )
     explanation = "".join(filter(str.isprintable, " ".join((reply.explanation or "").split())))
     return Ruling(label, tuple(dict.fromkeys(filter(None, found))), explanation[:_LONGEST_EXPLANATION])
-
-
-def _tail(text: str) -> str:
-    return text[-_CONTEXT_CHARACTERS:]

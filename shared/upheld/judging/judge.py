@@ -20,8 +20,13 @@ _REOPEN_SECONDS = 60
 TIMED_OUT = "The judge did not reply in time."
 _OVER_BUDGET = "The judge's budget for this answer was spent."
 _REASONS = {
-    Label.CONTRADICTED: (Reason.CONTRADICTS_SOURCE, Reason.VALUE_MISMATCH),
-    Label.UNSUPPORTED: (Reason.NOT_IN_SOURCES, Reason.VALUE_NOT_IN_SOURCES, Reason.WRONG_CITATION),
+    Label.CONTRADICTED: (Reason.CONTRADICTS_SOURCE, Reason.VALUE_MISMATCH, Reason.ACTION_FAILED),
+    Label.UNSUPPORTED: (
+        Reason.NOT_IN_SOURCES,
+        Reason.VALUE_NOT_IN_SOURCES,
+        Reason.WRONG_CITATION,
+        Reason.ACTION_NOT_SHOWN,
+    ),
 }
 """For each label, its general reason, then the finer ones that a local verdict may already have."""
 
@@ -105,6 +110,7 @@ class Judge:
             reason=claim.reason if claim.reason in reasons else reasons[0],
             evidence=ruling.evidence or claim.evidence,
             faults=() if ruling.label.passes else claim.faults,
+            derivation=claim.derivation if ruling.label is claim.label else None,
             opinion=Opinion(judge=self.name, local_label=claim.label, explanation=ruling.explanation or None),
         )
 

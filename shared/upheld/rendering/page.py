@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from upheld.domain.case import Case
 from upheld.domain.result import Decision, Result
-from upheld.rendering.printable import printable
-from upheld.rendering.view import SYMBOLS, cut, explain, opinion, quotes
+from upheld.rendering.printable import clipped, printable
+from upheld.rendering.view import SYMBOLS, Quoter, asked, cut, explain, opinion, who
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -44,5 +44,6 @@ def templates() -> "Environment":
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.globals.update(symbols=SYMBOLS, cut=cut, explain=explain, opinion=opinion, quotes=quotes)
+    environment.globals.update(symbols=SYMBOLS, cut=cut, explain=explain, opinion=opinion)
+    environment.globals.update(Quoter=Quoter, asked=asked, who=who, clipped=clipped)
     return environment

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from upheld.domain.case import Case
 from upheld.domain.result import Claim, Decision, Label, Result
 from upheld.rendering.printable import one_line, printable
-from upheld.rendering.view import SYMBOLS, cut, explain, opinion, quotes
+from upheld.rendering.view import SYMBOLS, Quoter, asked, cut, explain, opinion
 
 _COLORS = {
     Label.SUPPORTED: "green",
@@ -55,14 +55,15 @@ def render_text(case: Case, result: Result, *, color: bool | None = None) -> str
         "(the answer asserts nothing)" if result.abstained else "",
     ]
     lines = ["  ".join(filter(None, heading))]
-    if case.question:
-        lines.append(paint("    question".ljust(_MARGIN), "dim", colored) + one_line(case.question))
+    if question := asked(case):
+        lines.append(paint("    question".ljust(_MARGIN), "dim", colored) + one_line(question))
+    quoter = Quoter(case)
     for claim in result.claims:
-        lines.extend(_claim_lines(case, claim, colored))
+        lines.extend(_claim_lines(case, claim, quoter, colored))
     return "\n".join(lines)
 
 
-def _claim_lines(case: Case, claim: Claim, colored: bool) -> Iterator[str]:
+def _claim_lines(case: Case, claim: Claim, quoter: Quoter, colored: bool) -> Iterator[str]:
     color = _COLORS[claim.label]
     words = "".join(
         paint(re.sub(r"\s+", " ", printable(run)), f"bold underline {color}" if fault else color, colored)
@@ -72,7 +73,9 @@ def _claim_lines(case: Case, claim: Claim, colored: bool) -> Iterator[str]:
     if why := explain(claim):
         faults = ", ".join(f'"{one_line(case.answer[fault.start : fault.end])}"' for fault in claim.faults)
         yield " " * _MARGIN + (f"{why}: {faults}" if faults else why)
+    if claim.derivation:
+        yield " " * _MARGIN + f"working: {one_line(claim.derivation)}"
     if claim.opinion:
         yield " " * _MARGIN + one_line(opinion(claim))
-    for quote in quotes(case, claim):
-        yield " " * _MARGIN + paint(f"[{one_line(quote.source_id)}] {one_line(quote.text)}", "dim", colored)
+    for quote in quoter.quotes(claim):
+        yield " " * _MARGIN + paint(f"[{one_line(quote.origin)}] {one_line(quote.text)}", "dim", colored)

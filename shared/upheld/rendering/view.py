@@ -1,10 +1,12 @@
 """What the text and the page both show of a claim."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple, Protocol, TypeVar
 
 from upheld.domain.case import Case
-from upheld.domain.result import Claim, Label, Reason
+from upheld.domain.conversation import Turn
+from upheld.domain.result import Claim, Evidence, Label, Reason
 from upheld.rendering.printable import clipped
 
 SYMBOLS = {
@@ -28,6 +30,7 @@ _EXPLANATIONS = {
     Reason.UNFINISHED: "the stream has not finished it",
 }
 _MAX_QUOTE = 600
+_MAX_ABOUT = 80
 
 
 class Span(Protocol):
@@ -46,6 +49,46 @@ class Quote(NamedTuple):
 
     source_id: str
     text: str
+    about: str = ""
+    """The source's title, or who said it."""
+
+    @property
+    def origin(self) -> str:
+        return f"{self.source_id}, {self.about}" if self.about else self.source_id
+
+
+class Quoter:
+    """Looks up the evidence of one case's claims."""
+
+    def __init__(self, case: Case) -> None:
+        self._texts = case.texts()
+        self._titles = {source.id: source.title or "" for source in case.sources}
+        self._turns = {name: list(turns) for name, turns in groupby(case.turns, key=lambda turn: turn.source_id)}
+
+    def quotes(self, claim: Claim) -> list[Quote]:
+        """The claim's evidence, the most telling first. A very long passage ends in an ellipsis."""
+        return [self._quote(passage) for passage in claim.evidence if passage.source_id in self._texts]
+
+    def _quote(self, passage: Evidence) -> Quote:
+        text = self._texts[passage.source_id][passage.start : passage.end]
+        return Quote(passage.source_id, clipped(text, _MAX_QUOTE), clipped(self._about(passage), _MAX_ABOUT))
+
+    def _about(self, passage: Evidence) -> str:
+        if passage.source_id in self._titles:
+            return self._titles[passage.source_id]
+        begun = [turn for turn in self._turns.get(passage.source_id, ()) if turn.offset <= passage.start]
+        return who(begun[-1]) if begun else ""
+
+
+def who(turn: Turn) -> str:
+    """Who a turn is from, such as "user" or "cancel_order failed"."""
+    name = turn.call.name if turn.call else turn.speaker.value
+    return f"{name} failed" if turn.is_error else name
+
+
+def asked(case: Case) -> str:
+    """The question, or else the start of the user's last words, which may hold a whole document."""
+    return case.question or clipped(case.asked or "", _MAX_QUOTE)
 
 
 def explain(claim: Claim) -> str:
@@ -55,18 +98,11 @@ def explain(claim: Claim) -> str:
 
 def opinion(claim: Claim) -> str:
     """What a judge made of the claim, or why it did not rule. Empty if none was asked."""
-    if (asked := claim.opinion) is None:
+    if (heard := claim.opinion) is None:
         return ""
-    if asked.error:
-        return f"No ruling from {asked.judge}. {asked.error}"
-    return f"Ruled by {asked.judge}, after a doubtful {asked.local_label}. {asked.explanation or ''}".rstrip()
-
-
-def quotes(case: Case, claim: Claim) -> list[Quote]:
-    """The claim's evidence, the most telling first. A very long passage ends in an ellipsis."""
-    texts = case.texts()
-    passages = ((e.source_id, texts[e.source_id][e.start : e.end]) for e in claim.evidence if e.source_id in texts)
-    return [Quote(name, clipped(text, _MAX_QUOTE)) for name, text in passages]
+    if heard.error:
+        return f"No ruling from {heard.judge}. {heard.error}"
+    return f"Ruled by {heard.judge}, after a doubtful {heard.local_label}. {heard.explanation or ''}".rstrip()
 
 
 def cut(text: str, spans: Iterable[SpanT], offset: int = 0) -> Iterator[tuple[str, SpanT | None]]:

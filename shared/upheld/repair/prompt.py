@@ -1,19 +1,21 @@
 """What the model is told: the answer, the claims that failed and their evidence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from upheld.domain.case import Case
 from upheld.domain.policy import Policy, gate
 from upheld.domain.result import Claim, Decision, Result
+from upheld.judging.material import Excerpt, source_excerpts, turn_excerpt
 from upheld.providers import Prompt, as_data
 from upheld.repair.record import Attempt
 
 _SYSTEM = (
-    "You correct answers that failed a check against their sources. For each failed claim, say what its evidence says "
-    "instead, or leave the claim out if the evidence does not settle it. Add no other fact. Keep the rest of the "
-    "answer as it is, with its language, tone, layout and citation markers. Do not write a rejected claim again. "
-    "Reply with the corrected answer alone, as its reader should see it."
+    "You correct answers that failed a check against their evidence. For each failed claim, say what its evidence says "
+    "instead, or leave the claim out if the evidence does not settle it. Never say that something was done unless a "
+    "tool's result shows that it worked. The assistant's earlier replies are not evidence. Add no other fact. Keep the "
+    "rest of the answer as it is, with its language, tone, layout and citation markers. Do not write a rejected claim "
+    "again. Reply with the corrected answer alone, as its reader should see it."
 )
 _TURNS = 6
 _PASSAGES = 5
@@ -24,13 +26,14 @@ def rewrite_prompt(case: Case, result: Result, attempts: Sequence[Attempt], poli
     """Ask for the latest answer that was verified to be corrected. `case` and `result` are the original's."""
     verified = [(case.answer, result), *((tried.answer, tried.result) for tried in attempts if tried.result)]
     answer, latest = verified[-1]
-    sources = {source.id: source.text for source in case.sources}
+    turns = [*map(turn_excerpt, case.turns)]
+    evidence = source_excerpts(case) + turns
     rejected = (claim.text for _, earlier in verified[:-1] for claim in _failed(earlier, policy))
     fields = {
-        "conversation": [{"role": turn.role, "content": turn.content[:_CHARACTERS]} for turn in case.history[-_TURNS:]],
-        "question": case.question and case.question[:_CHARACTERS],
+        "conversation": [{**turn.about, "text": turn.text[:_CHARACTERS]} for turn in turns[-_TURNS:]],
+        "question": case.asked and case.asked[:_CHARACTERS],
         "answer": answer,
-        "failed_claims": [_describe(claim, sources) for claim in _failed(latest, policy)],
+        "failed_claims": [_describe(claim, evidence) for claim in _failed(latest, policy)],
         "rejected_claims": list(dict.fromkeys(rejected)),
     }
     return Prompt(system=_SYSTEM, text=as_data(**{name: value for name, value in fields.items() if value}))
@@ -40,9 +43,15 @@ def _failed(result: Result, policy: Policy) -> list[Claim]:
     return [claim for claim in result.claims if gate(claim, policy) is not Decision.ALLOWED]
 
 
-def _describe(claim: Claim, sources: Mapping[str, str]) -> dict[str, Any]:
-    evidence = [
-        {"source": passage.source_id, "text": sources[passage.source_id][passage.start : passage.end][:_CHARACTERS]}
-        for passage in claim.evidence[:_PASSAGES]
-    ]
-    return {"claim": claim.text, "verdict": claim.label, "reason": claim.reason, "evidence": evidence}
+def _describe(claim: Claim, evidence: Sequence[Excerpt]) -> dict[str, Any]:
+    verdict = {"claim": claim.text, "verdict": claim.label, "reason": claim.reason}
+    working = {"working": claim.derivation} if claim.derivation else {}
+    return {**verdict, **working, "evidence": [*_passages(claim, evidence)]}
+
+
+def _passages(claim: Claim, evidence: Sequence[Excerpt]) -> Iterator[dict[str, Any]]:
+    for passage in claim.evidence[:_PASSAGES]:
+        for whole in evidence:
+            if whole.source_id == passage.source_id and whole.start <= passage.start <= whole.end:
+                text = whole.text[passage.start - whole.start : passage.end - whole.start]
+                yield {"source": passage.source_id, **whole.about, "text": text[:_CHARACTERS]}

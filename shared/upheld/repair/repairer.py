@@ -4,7 +4,8 @@ import threading
 import time
 from concurrent.futures import Future
 
-from upheld.domain.case import Case, History, Sources
+from upheld.domain.case import Case, Sources
+from upheld.domain.message import Messages
 from upheld.domain.result import Decision, Result
 from upheld.errors import InputError, UpheldError, as_input_error
 from upheld.providers import Chat, Prompt, Reply, Status
@@ -47,31 +48,33 @@ class Repairer:
 
     def repair(
         self,
-        answer: str,
-        sources: Sources,
+        answer: str | None = None,
+        sources: Sources = (),
         question: str | None = None,
-        history: History = (),
+        history: Messages = (),
         *,
+        messages: Messages = (),
         result: Result | None = None,
     ) -> Repair:
         """Repair an answer unless it is allowed as it is. A model that fails is recorded, and raises nothing.
 
-        Pass the answer's `result` if you have it, to save verifying it again.
+        It takes what `Verifier.verify` takes. Pass the answer's `result` if you have it, to save verifying it again.
         """
-        case = Case.parse({"answer": answer, "sources": sources, "question": question, "history": history})
+        conversation = {"question": question, "history": history, "messages": messages}
+        case = Case.parse({"answer": answer, "sources": sources, **conversation})
         if result is not None and not _describes(result, case):
             raise InputError("result: it is not the result of this answer and these sources.")
         # An answer is only ever given on our own verdict, whatever was passed.
         if result is None or result.decision is Decision.ALLOWED:
             result = self._verify(case)
         if result.decision is Decision.ALLOWED:
-            return Repair(stop=Stop.NOT_NEEDED, answer=answer)
+            return Repair(stop=Stop.NOT_NEEDED, answer=case.answer)
         # A connection that a spent quota has stopped stays stopped, so each repair opens its own.
         chat, repair, started = open_chat(self._model), Repair(), time.monotonic()
         while repair.stop is None:
             prompt = rewrite_prompt(case, result, repair.attempts, self._verifier.policy)
             attempt, forced = self._attempt(chat, case, prompt, started + self.limits.max_runtime_seconds)
-            repair = advance(repair, attempt, answer, self.limits, time.monotonic() - started, forced)
+            repair = advance(repair, attempt, case.answer, self.limits, time.monotonic() - started, forced)
         return repair
 
     def _attempt(self, chat: Chat, case: Case, prompt: Prompt, deadline: float) -> tuple[Attempt, Stop | None]:
@@ -118,4 +121,4 @@ def _ask(chat: Chat, prompt: Prompt, seconds: float) -> Reply:
 def _describes(result: Result, case: Case) -> bool:
     named = {passage.source_id for claim in result.claims for passage in claim.evidence}
     fits = all(case.answer[claim.start : claim.end] == claim.text for claim in result.claims)
-    return fits and named <= {source.id for source in case.sources}
+    return fits and named <= case.texts().keys()

@@ -1,11 +1,12 @@
 """The default judge: Upheld's own checker."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from upheld.domain.case import Case
+from upheld.domain.result import Result
 from upheld.evaluation.judges.protocol import Verdict
 from upheld.evaluation.overlap import word_relevance
-from upheld.rendering.view import explain, quotes
+from upheld.rendering.view import Quoter, explain
 from upheld.verification.verifier import Verifier
 
 
@@ -23,13 +24,15 @@ class CheckerJudge:
         return self.verify_many([case])[0]
 
     def verify_many(self, cases: Sequence[Case]) -> list[list[Verdict]]:
-        return [
-            [
-                Verdict(claim.start, claim.end, claim.label, explain(claim), tuple(quotes(case, claim)))
-                for claim in result.claims
-            ]
-            for case, result in zip(cases, self._verifier.verify_many(cases), strict=True)
-        ]
+        results = self._verifier.verify_many(cases)
+        return [[*_verdicts(case, result)] for case, result in zip(cases, results, strict=True)]
 
     def relevance(self, question: str, texts: Sequence[str]) -> list[float] | None:
         return word_relevance(question, texts)
+
+
+def _verdicts(case: Case, result: Result) -> Iterator[Verdict]:
+    quoter = Quoter(case)
+    for claim in result.claims:
+        evidence = tuple((quote.source_id, quote.text) for quote in quoter.quotes(claim))
+        yield Verdict(claim.start, claim.end, claim.label, explain(claim), evidence)

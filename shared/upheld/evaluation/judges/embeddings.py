@@ -34,7 +34,7 @@ class EmbeddingsJudge:
         claims = [
             piece for piece in pieces if piece.shape is not Shape.HEADING and not asserts_nothing(piece.statement)
         ]
-        passages = [(source.id, passage.text) for source in case.sources for passage in read_passages(source.text)]
+        passages = [(name, passage.text) for name, text in case.trusted_texts() for passage in read_passages(text)]
         verdicts = {piece.start: Verdict(piece.start, piece.end, Label.SKIPPED) for piece in pieces}
         if not claims or not passages:
             verdicts |= {c.start: Verdict(c.start, c.end, Label.UNSUPPORTED, "there is no source") for c in claims}

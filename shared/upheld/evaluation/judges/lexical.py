@@ -33,10 +33,8 @@ class LexicalJudge:
     concurrency = 1
 
     def verify(self, case: Case) -> list[Verdict]:
-        sources = source_terms(case)
-        verdicts = [
-            Verdict(start, end, *_judge(text, sources, case.question)) for start, end, text in _statements(case)
-        ]
+        sources, question = source_terms(case), case.asked
+        verdicts = [Verdict(start, end, *_judge(text, sources, question)) for start, end, text in _statements(case)]
         labels = {verdict.label for verdict in verdicts}
         if Label.UNCHECKED in labels and labels - {Label.UNCHECKED, Label.SKIPPED}:
             # A bare "Yes." before the facts has no words to check, and the facts speak for it.

@@ -9,6 +9,7 @@ from upheld.domain.case import Case, Text
 from upheld.domain.result import Label
 from upheld.evaluation.example import digest
 from upheld.evaluation.judges.protocol import JudgeError, Verdict
+from upheld.judging.material import WHAT_IS_EVIDENCE, prompt_fields, source_excerpts, turn_excerpt
 from upheld.providers import Chat, Prompt, Provider, as_data, ask_json
 from upheld.providers.choosing import open_chat
 from upheld.providers.structured import ANY_CASE
@@ -16,14 +17,15 @@ from upheld.verification.answer.claims import split_claims
 
 T = TypeVar("T")
 
-_VERIFY = """Label each claim of an answer, using the sources alone and none of your own knowledge.
-The question, the history and the earlier claims explain what a claim means, and are not evidence.
-- supported: the sources state or clearly imply all of it.
-- contradicted: the sources say otherwise.
-- unsupported: the sources do not settle it.
+_VERIFY = f"""Label each claim of an answer, using the evidence alone and none of your own knowledge.
+{WHAT_IS_EVIDENCE}
+The earlier claims explain what a claim means, and are not evidence.
+- supported: the evidence states or clearly implies all of it.
+- contradicted: the evidence says otherwise.
+- unsupported: the evidence does not settle it.
 - skipped: it asserts nothing, as a greeting, a heading or a refusal does.
 Reply with only this JSON, with one entry for each claim:
-{"verdicts": [{"claim": NUMBER, "reason": "ONE SHORT SENTENCE", "label": "LABEL"}]}"""
+{{"verdicts": [{{"claim": NUMBER, "reason": "ONE SHORT SENTENCE", "label": "LABEL"}}]}}"""
 _RELEVANCE = """Rate how far each text addresses the question, from 0 (not at all) to 1 (directly), true or not.
 Reply with only this JSON, with one number for each text, in order:
 {"scores": [NUMBER]}"""
@@ -55,7 +57,7 @@ class LlmJudge:
         self, model: Chat | Callable[[str], str], name: str, *, cacheable: bool = False, concurrency: int = 1
     ) -> None:
         self._model = open_chat(model)
-        self.fingerprint = f"llm:{name}.v1"
+        self.fingerprint = f"llm:{name}.v2"
         self.cacheable = cacheable
         self.concurrency = concurrency
 
@@ -74,7 +76,7 @@ class LlmJudge:
         verdicts = [Verdict(piece.start, piece.end, Label.SKIPPED) for piece in pieces]
         if not claims:
             return verdicts
-        data = as_data(**case.model_dump(include={"question", "history", "sources"}), claims=claims)
+        data = as_data(**prompt_fields([*source_excerpts(case), *map(turn_excerpt, case.turns)]), claims=claims)
         labelled = self._ask(_VERIFY, data, _Verdicts).verdicts
         if sorted(entry.claim for entry in labelled) != list(claims):
             raise JudgeError(f"the judge's reply does not label each of the {len(claims)} claims once")

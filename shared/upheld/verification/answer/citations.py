@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from upheld.domain.source import document_id
 from upheld.verification.english.brackets import AFTER_A_FIGURE, BEFORE_A_FIGURE, SOURCE_NOUN
 
 _NUMBERS = rf"\#?\d{{1,4}}(?:\ ?(?:,|&|-|,?\ ?and)\ ?(?:{SOURCE_NOUN}\ )?\d{{1,4}}){{0,8}}"
@@ -112,5 +113,11 @@ def resolve(name: str, source_ids: Sequence[str]) -> str | None:
 
 def cited(markers: Iterable[str], source_ids: Sequence[str]) -> tuple[str, ...]:
     """The ids of the sources that these names mean, each once."""
-    resolved = (resolve(name, source_ids) for name in markers)
-    return tuple(dict.fromkeys(source_id for source_id in resolved if source_id is not None))
+    return tuple(dict.fromkeys(source_id for name in markers for source_id in _meant(name, source_ids)))
+
+
+def _meant(name: str, source_ids: Sequence[str]) -> list[str]:
+    """A document's id means all its chunks, and a position means one source."""
+    if name in source_ids:
+        return [source_id for source_id in source_ids if document_id(source_id, [name]) == name]
+    return [source_id] if (source_id := resolve(name, source_ids)) is not None else []
