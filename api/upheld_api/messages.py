@@ -59,7 +59,7 @@ async def receive_text(socket: WebSocket) -> str | None:
 def read_start(settings: ServerSettings, data: bytes) -> StreamBody:
     """The first message. It may be long, so read it in a thread."""
     fields = _parse(settings, data)
-    verifications.count_sources(settings, fields)
+    verifications.count_evidence(settings, fields)
     return _validate(_Start, fields)
 
 

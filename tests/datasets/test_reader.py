@@ -140,7 +140,7 @@ def test_our_name_and_the_retrieved_context_win_over_lookalikes():
         ("context,answer,Answer\ns,a,b\n", "two columns are named"),
         ("context,answer\ns,a\ns,café\n".encode("cp1252"), "cases:3: this is not UTF-8"),
         (GOOD.encode("utf-16")[:-1], "not UTF-8"),
-        ('context,answer\n"[{(1, 2): 3}]",a\n', "cases:2: a source is nested too deeply, or holds what JSON cannot"),
+        ('context,answer\n"[{(1, 2): 3}]",a\n', "cases:2: column 'context': sources: this is nested too deeply"),
         ("context,answer\n['" + "\\'" * 100_000 + ",a\n", "Was the cell cut short?"),
         (b"\x1f\x8b", "cases:1: the gzip data is damaged"),
         (gzip.compress(GOOD.encode())[:-9], "damaged or cut short"),

@@ -155,7 +155,7 @@ def test_a_damaged_cache_costs_no_result(tmp_path):
 
 
 def test_a_pipeline_replaces_old_answers_and_its_failures_stay_with_their_cases():
-    replies = iter([{"response": SOURCE, "contexts": [SOURCE]}, (SOURCE, []), SOURCE, None, {"answer": 5}])
+    replies = iter([{"response": SOURCE, "contexts": [SOURCE]}, (SOURCE, []), SOURCE, None, {"answer": [5]}])
 
     async def pipeline(question):
         return next(replies, None) if question != "Question 5?" else 1 / 0
@@ -295,7 +295,7 @@ def test_several_processes_give_the_report_and_the_first_error_that_one_does(lar
     data = rows("+-0!" * 200)
     assert saved(evaluate(large_file(data), judge="lexical", processes=2)) == saved(run("+-0!" * 200))
 
-    data[300]["answer"], data[700]["id"] = 4, "q0"
+    data[300]["answer"], data[700]["id"] = [4], "q0"
     with pytest.raises(InputError, match=r"cases.jsonl:301: column 'answer'"):
         evaluate(large_file(data), judge="lexical", processes=2)
 

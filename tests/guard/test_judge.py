@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.conversations import OPENAI, REPLY, RESULT
 from tests.providers.server import APIS, Fail
 from upheld import (
     Case,
@@ -193,3 +194,27 @@ async def asynchronous(prompt):
 def test_a_bad_judge_is_refused_when_it_is_made(model, rules):
     with pytest.raises(InputError):
         Judge(model, **rules)
+
+
+@pytest.mark.parametrize(
+    ("quote", "source_id"),
+    [(RESULT, "messages.3"), ("my unicycle order", "messages.1"), (REPLY[:7] + " cost", None), ("free of", None)],
+    ids=["tool", "user", "earlier reply", "question"],
+)
+def test_the_judge_sees_who_said_what_and_can_quote_only_evidence(quote, source_id):
+    later = [{"role": "assistant", "content": "Refunds cost $5."}, {"role": "user", "content": "Is it free of tax?"}]
+    case, prompts = Case.parse({"messages": OPENAI[:4] + later, "answer": CASE.answer}), []
+
+    [claim] = Judge(lambda prompt: prompts.append(prompt) or ruling("supported", quote)).review(case, [DOUBTFUL])
+
+    assert [passage.source_id for passage in claim.evidence] == ([source_id] if source_id else [])
+    assert claim.label == ("supported" if source_id else "unsupported")
+    assert re.findall(r'"speaker": "(\w+)"', prompts[0]) == ["system", "user", "tool", "assistant", "user"]
+    assert '"name": "find_order"' in prompts[0]
+
+
+def test_of_a_long_conversation_the_judge_sees_the_evidence_and_the_latest_turns():
+    filler = [{"role": "tool", "content": f"Shelf {n}. " + "x" * 3_000} for n in range(100)]
+    case = Case.parse({"messages": OPENAI[:4] + filler, "sources": [SOURCE], "answer": CASE.answer})
+    shown = excerpts(case, replace(DOUBTFUL, evidence=(Evidence(source_id="messages.3", start=0, end=5),)))
+    assert [excerpt.source_id for excerpt in shown] == ["1", "messages.3", *(f"messages.{n}" for n in range(98, 104))]

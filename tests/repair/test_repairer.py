@@ -115,3 +115,13 @@ def test_a_bad_limit_or_model_is_refused(verifier):
         Repairer(saying(), verifier, max_steps=0)
     with pytest.raises(InputError, match="not async"):
         Repairer(model, verifier)
+
+
+def test_a_conversation_is_repaired_from_its_tool_results(verifier):
+    model, found = saying(TRUE), {"role": "tool", "name": "find_times", "content": TRUE}
+
+    repair = Repairer(model, verifier).repair(messages=[found, {"role": "assistant", "content": false()}])
+
+    assert repair.answer == TRUE
+    [passage] = data(model.prompts[0])["failed_claims"][0]["evidence"]
+    assert (passage["source"], passage["call"]["name"], passage["text"]) == ("messages.0", "find_times", TRUE)

@@ -17,14 +17,14 @@ router = api_router("sources")
 def create_source(form: SourceForm, caller: Admin, runtime: Service) -> SourceSummary:
     """Store a source under an id that is not yet taken."""
     with runtime.transaction() as db:
-        return sources.save(runtime, db, caller.project_id, form.id, form.text, only_new=True)
+        return sources.save(runtime, db, caller.project_id, form.id, form, only_new=True)
 
 
 @router.put("/sources/{source_id}")
 def save_source(source_id: SourceId, form: SourceText, caller: Admin, runtime: Service) -> SourceSummary:
     """Store a source, or its next version if the text differs."""
     with runtime.transaction() as db:
-        return sources.save(runtime, db, caller.project_id, source_id, form.text, only_new=False)
+        return sources.save(runtime, db, caller.project_id, source_id, form, only_new=False)
 
 
 @router.get("/sources")

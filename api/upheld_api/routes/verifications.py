@@ -28,8 +28,8 @@ class BatchJobs(View):
 
 
 # FastAPI runs a route's dependencies before it validates the body, which takes seconds for one far past these limits.
-async def _count_sources(_: Submitter, runtime: Service, request: Request) -> None:
-    verifications.count_sources(runtime.settings, await request.json())
+async def _count_evidence(_: Submitter, runtime: Service, request: Request) -> None:
+    verifications.count_evidence(runtime.settings, await request.json())
 
 
 async def _count_cases(_: Submitter, runtime: Service, request: Request) -> None:
@@ -37,10 +37,10 @@ async def _count_cases(_: Submitter, runtime: Service, request: Request) -> None
         case {"cases": list(cases)}:
             runtime.settings.check_limit("max_batch_cases", len(cases), "The batch has {} cases")
             for position, fields in enumerate(cases):
-                verifications.count_sources(runtime.settings, fields, f"cases.{position}: ")
+                verifications.count_evidence(runtime.settings, fields, f"cases.{position}: ")
 
 
-@router.post("/verifications", status_code=202, responses=FINISHED_IN_TIME, dependencies=[Depends(_count_sources)])
+@router.post("/verifications", status_code=202, responses=FINISHED_IN_TIME, dependencies=[Depends(_count_evidence)])
 async def submit_verification(
     body: VerificationBody,
     caller: Submitter,
@@ -69,7 +69,7 @@ def submit_verifications(
 
 @router.get("/jobs/{job_id}/case")
 def get_case(job_id: UUID, caller: Member, runtime: Service) -> CaseView:
-    """The answer and the sources that a job's offsets point into."""
+    """The answer, the sources and the conversation that a job's offsets point into."""
     with runtime.transaction() as db:
         job = history.find(db, caller, job_id)
         if job.request.get("pins"):

@@ -38,6 +38,7 @@ def read_message(message: object) -> dict[str, Any]:
     content = first_of(fields, "content", "blocks", "refusal")
     if role.casefold() in TOOL_ROLES:
         draft.add_result(content, fields)
+        draft.drop_bare_result()
     else:
         draft.add_content(content)
     # LangChain repeats, under `tool_calls`, the calls that Anthropic put in the content.
@@ -90,6 +91,10 @@ class _Draft:
                 "is_error": about.get("is_error") is True or about.get("status") in ("error", "failed"),
             }
         )
+
+    def drop_bare_result(self) -> None:
+        """A tool's message says no more with a result that names no call, and its digest would differ."""
+        self._results = [each for each in self._results if each["call_id"] or each["name"] or each["is_error"]]
 
     def _add_text(self, text: str, separator: str = "\n") -> None:
         self._texts.append(separator + text if self._texts else text)

@@ -71,7 +71,7 @@ def turns_of(messages: Iterable[Message]) -> Iterator[Turn]:
         speaker = speaker_of(message) or Speaker.ASSISTANT
         turns = [Turn(source_id, speaker, text, offset) for offset, text in message.own_words()]
         waiting.add(message.tool_calls)
-        for result in message.tool_results:
+        for result in message.results:
             text = message.content[result.start : result.end]
             turns.append(Turn(source_id, Speaker.TOOL, text, result.start, waiting.take(result), result.is_error))
         if speaker is Speaker.USER and not message.tool_results:

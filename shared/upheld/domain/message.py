@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, FailFast, Field, model_validator
 
-from upheld.domain.chat_formats import MAX_PARTS, read_message
+from upheld.domain.chat_formats import MAX_PARTS, TOOL_ROLES, read_message
 from upheld.domain.fields import Identifier, Text, is_empty
 
 MAX_MESSAGES = 10_000
@@ -55,13 +55,20 @@ class Message(BaseModel):
             raise ValueError("tool_results must be stretches of the content, in order")
         return self
 
+    @property
+    def results(self) -> tuple[ToolResult, ...]:
+        """What tools returned. With no `tool_results`, that is all the content of a tool's message."""
+        if not self.tool_results and self.role.casefold() in TOOL_ROLES:
+            return (ToolResult(start=0, end=len(self.content)),)
+        return self.tool_results
+
     def own_words(self) -> list[tuple[int, str]]:
         """The stretches of the content that no tool returned, each with its offset."""
-        if not self.tool_results:
+        if not (results := self.results):
             return [(0, self.content)]
         # One line break sets a result apart from each of its neighbours.
-        starts = [0, *(result.end + 1 for result in self.tool_results)]
-        ends = [*(result.start - 1 for result in self.tool_results), len(self.content)]
+        starts = [0, *(result.end + 1 for result in results)]
+        ends = [*(result.start - 1 for result in results), len(self.content)]
         return [(start, self.content[start:end]) for start, end in zip(starts, ends, strict=True) if start < end]
 
     def results_only(self) -> "Message":

@@ -8,6 +8,7 @@ from uuid import UUID
 import orjson
 
 from upheld.domain.case import Case
+from upheld.domain.conversation import message_id
 from upheld.domain.result import Result
 
 
@@ -29,15 +30,18 @@ def job_record(job_id: UUID, kind: str, status: str, policy_version: int | None)
 
 def verification_record(case: Case, result: Result, key: bytes) -> dict[str, Any]:
     """The verdicts on an answer. Evidence names a source by its position, from 1, since an id can be personal."""
-    positions = {source.id: position for position, source in enumerate(case.sources, 1)}
+    places = {message_id(number): {"message": number} for number in range(len(case.conversation))}
+    places |= {source.id: {"source": position} for position, source in enumerate(case.sources, 1)}
+    titles = [digest(key, source.title) if source.title else None for source in case.sources]
     return {
         "decision": result.decision.value,
         "risk": float(result.risk),
         "enforced": result.enforced,
         "checker": result.checker,
         "answer": digest(key, case.answer),
-        "context": digest(key, case.model_dump(include={"question", "history"})),
+        "context": digest(key, case.model_dump(include={"question", "history", "messages"})),
         "sources": [digest(key, source.text) for source in case.sources],
+        **({"titles": titles} if any(titles) else {}),
         "claims": [
             {
                 "start": claim.start,
@@ -48,7 +52,7 @@ def verification_record(case: Case, result: Result, key: bytes) -> dict[str, Any
                 "tier": claim.tier.value,
                 "reason": claim.reason and claim.reason.value,
                 "evidence": [
-                    {"source": positions[passage.source_id], "start": passage.start, "end": passage.end}
+                    {**places[passage.source_id], "start": passage.start, "end": passage.end}
                     for passage in claim.evidence
                 ],
             }

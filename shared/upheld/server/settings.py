@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, SecretStr
 from pydantic_settings import NoDecode
 
+from upheld.domain.message import MAX_MESSAGES
 from upheld.errors import InputError
 from upheld.server.errors import LimitError
 from upheld.settings import Settings
@@ -46,6 +47,7 @@ class ServerSettings(Settings):
     max_answer_characters: PositiveInt = 50_000
     stream_idle_seconds: PositiveFloat = 120
     max_sources: PositiveInt = 1_000
+    max_messages: int = Field(default=MAX_MESSAGES, ge=1, le=MAX_MESSAGES)
     max_source_characters: PositiveInt = 2_000_000
     max_metadata_bytes: PositiveInt = 16_384
     max_evaluation_bytes: PositiveInt = 512 * 2**20

@@ -69,7 +69,7 @@ def get(job_id: UUID, wait: Annotated[float, typer.Option(min=0, help="Seconds t
 
 @app.command()
 def case(job_id: UUID) -> None:
-    """Show the answer and the sources that a job verified."""
+    """Show the answer, the sources and the conversation that a job verified."""
     remote.connect().show("GET", f"/jobs/{job_id}/case")
 
 

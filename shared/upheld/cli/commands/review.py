@@ -128,11 +128,13 @@ def _describe(answer: dict[str, Any], asked: dict[str, Any], *, first: bool) -> 
     from upheld.rendering.printable import one_line
 
     if first:
-        yield f"\nJob       {answer['job_id']}  (`upheld jobs case` shows its sources in full)"
+        yield f"\nJob       {answer['job_id']}  (`upheld jobs case` shows its sources and conversation)"
         if answer["question"]:
             yield f"Question  {one_line(answer['question'])}"
         yield f"Answer    {one_line(answer['answer'])}"
     yield f"\nClaim     {one_line(asked['claim']['text'])}"
     for passage in asked["passages"]:
         yield f"Evidence  [{one_line(passage['source_id'])}] {one_line(passage['text'] or '(erased)')}"
+    if working := asked["claim"].get("derivation"):
+        yield f"Working   {one_line(working)}"
     yield f"Verdict   {asked['claim']['label']}  ({_KEYS})"

@@ -16,9 +16,11 @@ _COLUMNS = ["version", "characters", "content_hash", "created_at"]
 
 
 @app.command()
-def put(source_id: str, file: Path) -> None:
+def put(
+    source_id: str, file: Path, title: Annotated[str | None, typer.Option(help="What it is about.")] = None
+) -> None:
     """Store a text file as a source, or as its next version."""
-    remote.connect().show("PUT", _path(source_id), {"text": read_text(file)})
+    remote.connect().show("PUT", _path(source_id), {"text": read_text(file), "title": title})
 
 
 @app.command("list")

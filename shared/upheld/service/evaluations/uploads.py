@@ -19,6 +19,7 @@ from upheld.evaluation.example import Example
 from upheld.server import strict_json
 from upheld.server.settings import ServerSettings
 from upheld.service.evaluations.tables import Chunk
+from upheld.service.verifications.steps import evidence_characters
 
 # A chunk is the least that a worker takes: about ten seconds of a core for the checker.
 _CASES_PER_CHUNK = 25
@@ -51,8 +52,9 @@ class Upload:
 
     def add(self, example: Example) -> None:
         self.total += 1
-        self._check(example)
-        line = orjson.dumps(example.fields())
+        fields = example.fields()
+        self._check(example, evidence_characters(fields))
+        line = orjson.dumps(fields)
         if b"\\u0000" in line:
             strict_json.parse(line, f"Case {self.total:,}", max_depth=self._settings.max_json_depth)
         self.digest.update(line)
@@ -76,7 +78,7 @@ class Upload:
         while some := list(islice(rows, _CHUNKS_PER_INSERT)):
             db.execute(insert(Chunk), some)
 
-    def _check(self, example: Example) -> None:
+    def _check(self, example: Example, characters: int) -> None:
         check, case, notes = self._settings.check_limit, example.case, example.annotations
         check("max_evaluation_cases", self.total, "The dataset has at least {} cases")
         self._tags.update(notes.tags)
@@ -84,9 +86,9 @@ class Upload:
         place, judged = f"Case {self.total:,} has", [case.answer, *notes.expected_claims, *notes.reference]
         check("max_answer_characters", sum(map(len, judged)), place + " {} characters of answers and expected claims")
         check("max_sources", len(case.sources), place + " at least {} sources")
-        characters = sum(len(source.text) for source in case.sources)
-        check("max_source_characters", characters, place + " {} characters of sources")
-        self.calls += example.sourced * (sum(map(bool, judged)) + bool(case.question))
+        check("max_messages", len(case.messages or case.history), place + " {} messages")
+        check("max_source_characters", characters, place + " {} characters of sources and messages")
+        self.calls += example.sourced * (sum(map(bool, judged)) + bool(case.asked))
 
 
 @contextmanager

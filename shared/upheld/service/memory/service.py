@@ -6,6 +6,7 @@ from uuid import UUID
 from sqlalchemy import and_, delete, exists, func, select
 from sqlalchemy.orm import Session, aliased
 
+from upheld.domain.case import Case
 from upheld.domain.result import Decision, Label, Result
 from upheld.queue.endings import on_end
 from upheld.queue.runtime import Runtime
@@ -29,7 +30,7 @@ _IS_STALE = and_(
     .where(StoredSource.id == MemoryEvidence.source_id, StoredSource.deleted_at.is_(None))
     .where(_then.source_id == StoredSource.id, _then.version == MemoryEvidence.version)
     .where(_now.source_id == StoredSource.id, _now.version == StoredSource.version)
-    .where(_now.content_hash == _then.content_hash),
+    .where(_now.content_hash == _then.content_hash, _now.title.is_not_distinct_from(_then.title)),
 )
 _PASSAGES = (
     select(
@@ -82,8 +83,8 @@ def _remember_allowed(runtime: Runtime, db: Session, jobs: Sequence[Job]) -> Non
 
 
 def _memories(job: Job) -> list[Memory]:
-    case, pins = job.request["case"], {pin["id"]: pin for pin in job.request["pins"]}
-    sent = {source["id"]: source["text"] for source in case["sources"]}
+    case, pins = Case.parse(job.request["case"]), {pin["id"]: pin for pin in job.request["pins"]}
+    sent, question = case.texts(), case.asked
     memories = []
     for claim in Result.from_dict(job.result or {}).claims:
         if claim.label is not Label.SUPPORTED or not claim.evidence:
@@ -100,7 +101,7 @@ def _memories(job: Job) -> list[Memory]:
             Memory(
                 project_id=job.project_id,
                 job_id=job.id,
-                question=case["question"] and case["question"][:_QUESTION_CHARACTERS],
+                question=question and question[:_QUESTION_CHARACTERS],
                 text=claim.text,
                 start=claim.start,
                 end=claim.end,

@@ -34,7 +34,7 @@ def export_lines(runtime: Runtime, project_id: UUID, wanted: AnswerFilter) -> It
         for job, case in zip(found.items, cases, strict=True):
             labels = _labels(verdicts_of(job), reviews[job.id])
             if labels["tags"] and all(source.text is not None for source in case.sources):
-                fields = case.model_dump(exclude={"id": True, "sources": {"__all__": {"version"}}})
+                fields = case.model_dump(exclude={"id": True, "turns": True, "sources": {"__all__": {"version"}}})
                 yield orjson.dumps({"id": job.id, **fields, **labels}, option=orjson.OPT_APPEND_NEWLINE)
         if not (cursor := found.next_cursor):
             return

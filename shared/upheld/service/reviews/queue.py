@@ -40,11 +40,13 @@ def page(db: Session, project_id: UUID, wanted: QueueFilter) -> Page[QueuedAnswe
 
 def _show(db: Session, job: Job, stratum: Stratum, reviews: dict[int, Review]) -> QueuedAnswer:
     case, result = verifications.show_case(db, job), verdicts_of(job)
-    texts = {source.id: source.text for source in case.sources}
+    conversation = case.without_sources()
+    texts = {**conversation.texts(), **{source.id: source.text for source in case.sources}}
+    titles = {source.id: source.title for source in case.sources}
 
     def passage(evidence: Evidence) -> Passage:
-        text = texts.get(evidence.source_id)
-        return Passage(source_id=evidence.source_id, text=text and text[evidence.start : evidence.end])
+        name, text = evidence.source_id, texts.get(evidence.source_id)
+        return Passage(source_id=name, title=titles.get(name), text=text and text[evidence.start : evidence.end])
 
     claims = [
         AskedClaim(
@@ -60,8 +62,9 @@ def _show(db: Session, job: Job, stratum: Stratum, reviews: dict[int, Review]) -
         stratum=stratum,
         model=job.model,
         prompt=job.prompt,
-        question=case.question,
+        question=conversation.asked,
         history=case.history,
+        turns=case.turns,
         answer=case.answer,
         claims=claims,
     )

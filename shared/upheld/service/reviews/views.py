@@ -7,6 +7,8 @@ from uuid import UUID
 from pydantic import Field
 
 from upheld.domain.case import Message
+from upheld.domain.conversation import Turn
+from upheld.domain.fields import is_empty
 from upheld.domain.policy import Policy
 from upheld.domain.result import Claim, Decision
 from upheld.server.views import Form, Paging, View
@@ -57,6 +59,7 @@ class QueueFilter(AnswerFilter):
 
 class Passage(View):
     source_id: str
+    title: str | None = Field(default=None, exclude_if=is_empty)
     text: str | None
     """Null if the source has been erased."""
 
@@ -77,7 +80,10 @@ class QueuedAnswer(View):
     model: str | None
     prompt: str | None
     question: str | None
+    """Or else the user's last words."""
     history: list[Message]
+    turns: tuple[Turn, ...]
+    """The whole conversation before the answer, however it was spelled."""
     answer: str
     claims: list[AskedClaim]
     """The answer leaves the queue when each of these has a review with `from_queue`."""

@@ -1,6 +1,6 @@
-"""Erasing a stored source, with what our own calls to models wrote from it: judges' words and repaired answers."""
+"""Erasing a stored source, with what was written from it: derivations, judges' words and repaired answers."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from uuid import UUID
 
 import orjson
@@ -62,26 +62,29 @@ def _clear(runtime: Runtime, db: Session, jobs: Sequence[Job]) -> None:
     endings.end(runtime, db, [(job, Failed("invalid_input", sources.ERASED)) for job in kept if not job.finished_at])
     erasure.erase_locked(runtime, db, [job for job in jobs if job.kind == REPAIR.name])
     db.execute(delete(RepairRun).where(RepairRun.job_id.in_(kept_ids)))
-    _erase_opinions(db, kept_ids)
+    _erase_quotes(db, kept_ids)
 
 
-def _erase_opinions(db: Session, job_ids: Collection[UUID]) -> None:
-    judged = []
+def _erase_quotes(db: Session, job_ids: Collection[UUID]) -> None:
+    quoting = []
     for job_id, result in db.execute(select(Job.id, Job.result).where(Job.id.in_(job_ids))).all():
         if result and _silence(result["claims"]):
             db.execute(update(Job).where(Job.id == job_id).values(result=result))
-            judged.append(job_id)
+            quoting.append(job_id)
     for delivery in db.scalars(
-        select(Delivery).where(Delivery.job_id.in_(judged), Delivery.event.in_(EVENTS.values()))
+        select(Delivery).where(Delivery.job_id.in_(quoting), Delivery.event.in_(EVENTS.values()))
     ):
         body = orjson.loads(delivery.body)
         _silence(body["data"]["claims"])
         delivery.body = orjson.dumps(body)
 
 
-def _silence(claims: Iterable[Json]) -> bool:
-    """Take out a judge's words, and a provider's, which may echo the prompt. False if no judge was asked."""
+def _silence(claims: Sequence[Json]) -> bool:
+    """Take out what may quote the source: a derivation, a judge's words, and a provider's. False if there is none."""
     opinions = [claim["opinion"] for claim in claims if claim["opinion"]]
     for opinion in opinions:
         opinion |= {name: erasure.ERASED for name in ("explanation", "error") if opinion[name]}
-    return bool(opinions)
+    derived = [claim for claim in claims if claim.get("derivation")]
+    for claim in derived:
+        claim["derivation"] = erasure.ERASED
+    return bool(opinions or derived)

@@ -16,7 +16,7 @@ from upheld.queue.runtime import Runtime
 from upheld.server.errors import ConflictError, NotFoundError
 from upheld.server.views import Page, Paging, paginate
 from upheld.service.sources.tables import Pin, SourceVersion, StoredSource
-from upheld.service.sources.views import SourceSummary, SourceView, VersionView
+from upheld.service.sources.views import SourceSummary, SourceText, SourceView, VersionView
 
 ERASED = "A source that this job named was erased before the job ended."
 
@@ -30,8 +30,11 @@ class Pinned(TypedDict):
     characters: int
 
 
-def save(runtime: Runtime, db: Session, project_id: UUID, name: str, text: str, *, only_new: bool) -> SourceSummary:
-    """Store a source or its next version. The same text again is not a new version."""
+def save(
+    runtime: Runtime, db: Session, project_id: UUID, name: str, form: SourceText, *, only_new: bool
+) -> SourceSummary:
+    """Store a source or its next version. The same text and title again are not a new version."""
+    text, title = form.text, form.title
     runtime.settings.check_limit("max_source_characters", len(text), "The source has {} characters")
     db.execute(insert(StoredSource).values(project_id=project_id, name=name, version=0).on_conflict_do_nothing())
     source = find(db, project_id, name, lock=True)
@@ -39,10 +42,15 @@ def save(runtime: Runtime, db: Session, project_id: UUID, name: str, text: str, 
     if latest and only_new:
         raise ConflictError("A source has this id already. Edit it with PUT.")
     content_hash = hashlib.sha256(text.encode()).hexdigest()
-    if latest is None or latest.content_hash != content_hash:
+    if latest is None or (latest.content_hash, latest.title) != (content_hash, title):
         source.version, source.deleted_at = source.version + 1, None
         latest = SourceVersion(
-            source_id=source.id, version=source.version, text=text, characters=len(text), content_hash=content_hash
+            source_id=source.id,
+            version=source.version,
+            text=text,
+            title=title,
+            characters=len(text),
+            content_hash=content_hash,
         )
         db.add(latest)
         db.flush()
@@ -107,10 +115,9 @@ def read(db: Session, pins: Sequence[Pinned]) -> list[Source | None]:
         return []
     keys = [(UUID(pin["uuid"]), pin["version"]) for pin in pins]
     query = select(SourceVersion).where(tuple_(SourceVersion.source_id, SourceVersion.version).in_(keys))
-    texts = {(row.source_id, row.version): row.text for row in db.scalars(query.options(undefer(SourceVersion.text)))}
-    return [
-        Source(id=pin["id"], text=texts[key]) if key in texts else None for pin, key in zip(pins, keys, strict=True)
-    ]
+    rows = {(row.source_id, row.version): row for row in db.scalars(query.options(undefer(SourceVersion.text)))}
+    found = zip(pins, map(rows.get, keys), strict=True)
+    return [Source(id=pin["id"], text=row.text, title=row.title) if row else None for pin, row in found]
 
 
 @chore(every=60)

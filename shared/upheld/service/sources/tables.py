@@ -27,6 +27,7 @@ class SourceVersion(Base):
     source_id: Mapped[UUID] = mapped_column(ForeignKey("sources.id", ondelete="CASCADE"), primary_key=True)
     version: Mapped[int] = mapped_column(primary_key=True)
     text: Mapped[str] = mapped_column(deferred=True)
+    title: Mapped[str | None]
     characters: Mapped[int]
     content_hash: Mapped[str]
     created_at: Mapped[Now]

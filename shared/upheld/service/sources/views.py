@@ -14,6 +14,8 @@ SourceId = Annotated[str, Field(max_length=200, pattern=r"^[^/.\x00-\x1f\x7f][^/
 
 class SourceText(Form):
     text: Text
+    title: Annotated[str, Field(min_length=1, max_length=500)] | None = None
+    """What the whole text is about."""
 
 
 class SourceForm(SourceText):
@@ -22,6 +24,7 @@ class SourceForm(SourceText):
 
 class VersionView(View):
     version: int
+    title: str | None = None
     content_hash: str
     """SHA-256 of the text as UTF-8."""
     characters: int

@@ -50,7 +50,7 @@ def read(work: Work, text: str, *, settled: int, final: bool) -> "list[Claim | C
     # A reader is ahead if the outcome of its last step was dropped.
     if place is None or place.claims > settled or place.characters > len(text):
         case = load_case(work)
-        size = _SMALLEST + sum(len(source.text) for source in case.sources)
+        size = _SMALLEST + sum(map(len, case.texts().values()))
         place = _Place(Reader(case), min(size, _SOURCE_CHARACTERS))
     items = place.reader.feed(text[place.characters :]) + (place.reader.finish() if final else [])
     new = items[settled - place.claims :]

@@ -8,6 +8,7 @@ from uuid import UUID
 from sqlalchemy.orm import Session
 
 from upheld.domain.case import Case
+from upheld.domain.conversation import Speaker
 from upheld.queue.runtime import Runtime
 from upheld.queue.steps import Step
 from upheld.queue.tables import Job
@@ -24,6 +25,7 @@ from upheld.service.verifications.views import CaseView, UsedSource, Verificatio
 from upheld.store.columns import Json
 
 REQUEST_FORMAT = 1
+_SEARCHED_CHARACTERS = 20_000
 
 
 def submit(
@@ -54,11 +56,15 @@ def accept(
     return jobs
 
 
-def count_sources(settings: ServerSettings, fields: Any, place: str = "") -> None:
-    """Refuse the fields of a body with too many sources, before the time is spent to validate each."""
-    lists = [fields.get("sources"), fields.get("source_ids")] if isinstance(fields, dict) else []
-    count = sum(len(each) if isinstance(each, list) else isinstance(each, str) for each in lists)
-    settings.check_limit("max_sources", count, place + "There are {} sources")
+def count_evidence(settings: ServerSettings, fields: Any, place: str = "") -> None:
+    """Refuse the fields of a body with too many sources or messages, before the time is spent to validate each."""
+
+    def count(*names: str) -> int:
+        values = [fields.get(name) for name in names] if isinstance(fields, dict) else []
+        return sum(len(value) if isinstance(value, list) else isinstance(value, str) for value in values)
+
+    settings.check_limit("max_sources", count("sources", "source_ids"), place + "There are {} sources")
+    settings.check_limit("max_messages", count("messages", "history"), place + "There are {} messages")
 
 
 def _request(runtime: Runtime, db: Session, project_id: UUID, body: VerificationBody) -> Json:
@@ -70,8 +76,15 @@ def _request(runtime: Runtime, db: Session, project_id: UUID, body: Verification
         "case": body.model_dump(mode="json", include=set(Case.model_fields)),
         "pins": sources.pin(db, project_id, list(dict.fromkeys(body.source_ids))),
     }
-    check("max_source_characters", source_characters(request), "The sources have {} characters")
+    check("max_source_characters", source_characters(request), "The sources and messages have {} characters")
+    if body.messages or body.history:
+        request["question"] = _searchable(body)
     return request
+
+
+def _searchable(case: Case) -> str:
+    """The user's words, the latest first. A search for jobs looks here if the case has no `question`."""
+    return "\n".join(turn.text for turn in case.turns[::-1] if turn.speaker is Speaker.USER)[:_SEARCHED_CHARACTERS]
 
 
 def show_case(db: Session, job: Job) -> CaseView:
@@ -79,7 +92,7 @@ def show_case(db: Session, job: Job) -> CaseView:
         raise NotFoundError(f"The job {job.id} is of the kind {job.kind}, which has no case.")
     case, pins = job.request["case"], job.request["pins"]
     stored = [
-        UsedSource(id=pin["id"], version=pin["version"], text=source and source.text)
+        UsedSource(id=pin["id"], version=pin["version"], text=source and source.text, title=source and source.title)
         for pin, source in zip(pins, sources.read(db, pins), strict=True)
     ]
     return CaseView.model_validate({**case, "sources": [*case["sources"], *stored]})

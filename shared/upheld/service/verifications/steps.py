@@ -79,8 +79,20 @@ def _judge(batch: Sequence[Work]) -> list[Done]:
     return [conclude(work, case, judging.review(work, case), work.task.input["checker"])]
 
 
+def evidence_characters(case: Json) -> int:
+    """Of a case's sources and conversation, with their titles and tool calls."""
+    sources, messages = case.get("sources", ()), [*case["history"], *case.get("messages", ())]
+    calls = [call for message in messages for call in message.get("tool_calls", ())]
+    return (
+        sum(len(source["text"]) + len(source.get("title", "")) for source in sources)
+        + sum(len(message["content"]) for message in messages)
+        + sum(len(call["name"]) + len(call["arguments"]) for call in calls)
+        + len(case["question"] or "")
+    )
+
+
 def source_characters(request: Json) -> int:
-    sent = sum(len(source["text"]) for source in request["case"]["sources"])
+    sent = evidence_characters(request["case"])
     stored: int = sum(pin["characters"] for pin in request["pins"])
     return sent + stored
 

@@ -1,17 +1,28 @@
 """What the API accepts and shows for verifications."""
 
-from typing import Self
+from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, computed_field, model_validator
 
 from upheld.domain.case import Case, Message, Source
+from upheld.domain.conversation import Turn
+from upheld.domain.fields import is_empty
 from upheld.server.views import View
 from upheld.service.jobs.views import JobOptions
 from upheld.service.sources.views import SourceId
 
 
+def _nothing_is_always_required(schema: dict[str, Any]) -> None:
+    schema.pop("required", None)
+
+
 class VerificationBody(Case, JobOptions):
-    """A case. Its sources are sent as text, or named if they are stored, or both."""
+    """A case. Its sources are sent as text, or named if they are stored, or both.
+
+    With `messages`, the sources may be left out, and so may the answer if it is the last message.
+    """
+
+    model_config = ConfigDict(json_schema_extra=_nothing_is_always_required)
 
     sources: tuple[Source, ...] = ()
     source_ids: tuple[SourceId, ...] = ()
@@ -20,7 +31,7 @@ class VerificationBody(Case, JobOptions):
     @model_validator(mode="after")
     def _has_sources(self) -> Self:
         if not self.model_fields_set & {"sources", "source_ids"}:
-            raise ValueError("sources: Field required, unless source_ids names stored ones")
+            raise ValueError("sources: Field required, unless there are messages or source_ids names stored ones")
         if {source.id for source in self.sources} & set(self.source_ids):
             raise ValueError("source_ids: one is also the id of a source that is sent, so evidence could not name it")
         return self
@@ -30,6 +41,7 @@ class UsedSource(View):
     id: str
     text: str | None
     """Null if the source has been erased."""
+    title: str | None = Field(default=None, exclude_if=is_empty)
     version: int | None = None
     """Null unless it is a stored source."""
 
@@ -40,5 +52,18 @@ class CaseView(View):
     id: str | None = None
     question: str | None = None
     history: list[Message] = Field(default_factory=list)
+    messages: list[Message] = Field(default_factory=list, exclude_if=is_empty)
+    """Those before the answer, in one form whichever API they came from."""
     answer: str
     sources: list[UsedSource]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def turns(self) -> tuple[Turn, ...]:
+        """Who said what before the answer, however it was spelled, with the call that each tool result answers."""
+        return self.without_sources().turns
+
+    def without_sources(self) -> Case:
+        """Not validated again, since a job may be older than a limit."""
+        conversation: dict[str, Any] = {"question": self.question, "history": self.history, "messages": self.messages}
+        return Case.model_construct(answer=self.answer, sources=(), **conversation)
