@@ -12,11 +12,14 @@ from upheld.verification.answer.claims import Piece, Shape, Splitter
 from upheld.verification.answer.context import Context, Discourse
 from upheld.verification.answer.screening import Screen, user_turns
 from upheld.verification.attempts import attempts
+from upheld.verification.code.spellings import Spellings
 from upheld.verification.derivations.derive import derive
 from upheld.verification.evidence import Scope, Selection, select
+from upheld.verification.exact import ExactNames
 from upheld.verification.findings import Finding, Said, Scene
 from upheld.verification.grounding import unstated, with_holders
 from upheld.verification.index import SourceIndex
+from upheld.verification.junk import junk
 from upheld.verification.language import is_readable
 from upheld.verification.premise import write_premise
 from upheld.verification.subjects import Subjects
@@ -64,6 +67,9 @@ class Reader:
         self._index = SourceIndex(case.sources, case.turns)
         self._subjects = Subjects(self._index)
         self._attempts = attempts(self._index)
+        self._spellings = Spellings(self._index.documents)
+        self._names = ExactNames(self._spellings)
+        self._has_checked = False
         self._splitter = Splitter(self._source_ids)
         self._discourse = Discourse(user_turns(case))
         self._screen = Screen(case)
@@ -119,7 +125,9 @@ class Reader:
             index=self._index,
             replies=self._replies,
         )
-        findings = derive(scene)
+        findings = derive(scene) + self._names.misspelled(scene, piece)
+        findings += junk(scene, piece, self._spellings, opens_answer=not self._has_checked)
+        self._has_checked = True
         if piece.shape is not Shape.CODE:
             findings += check_actions(scene, self._attempts)
         derived = [value for finding in findings if finding.holds for value in finding.values]

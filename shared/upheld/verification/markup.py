@@ -21,7 +21,7 @@ _DECORATION = re.compile(r"\*{2,3}|(?<!\w)__|__(?!\w)|`+|(?<![\w*])\*(?=\w)|(?<=
 _LINK = re.compile(r"!?\[([^\[\]\n]{0,200})\]\(([^\s()]{1,400})\)")
 GONE = "\0"
 """Stands for a character that is no part of any word, so that the others keep their offsets."""
-_CODE_SPAN = re.compile(r"`[^`\n]{1,200}`")
+CODE_SPAN = re.compile(r"`[^`\n]{1,200}`")
 _IN_PARENTHESES = re.compile(r"\(([^\W\d][^()\n]{0,80})\)")
 _WORD = re.compile(r"[^\s\0](?:\S*[^\s\0])?")
 _TYPOGRAPHY = str.maketrans(
@@ -48,7 +48,7 @@ def plain(text: str) -> str:
 def read_words(text: str, offset: int, source_ids: Sequence[str]) -> tuple[list[Word], list[str]]:
     """The words of a piece of an answer that starts at `offset`, and the names in its citation markers."""
     cited: list[str] = []
-    code_spans = [range(*span.span()) for span in _CODE_SPAN.finditer(text)]
+    code_spans = [range(*span.span()) for span in CODE_SPAN.finditer(text)]
 
     def take_marker(marker: re.Match[str]) -> str:
         if any(marker.start() in span for span in code_spans):

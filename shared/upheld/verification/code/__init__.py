@@ -1,0 +1,1 @@
+"""Reads the names in code, and how the evidence spells them."""
