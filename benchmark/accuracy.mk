@@ -2,8 +2,8 @@
 
 SPLIT ?= test
 
-bench-accuracy: install ## Accuracy beside simpler checkers on DATA/test: DATA=FOLDER [SPLIT=dev]
-	$(BIN)/python -m benchmark.accuracy $(DATA)/$(SPLIT)
+bench-accuracy: install ## Accuracy beside simpler checkers on DATA/test: DATA=FOLDER [SPLIT=dev] [ARGS=...]
+	$(BIN)/python -m benchmark.accuracy $(DATA)/$(SPLIT) $(ARGS)
 
 bench-cost: install ## CPU time per answer beside one ModernBERT-base pass: DATA=FOLDER
 	$(BIN)/python -m benchmark.cost $(DATA)/$(SPLIT)/ragtruth.jsonl.gz

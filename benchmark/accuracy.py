@@ -11,11 +11,23 @@ from pathlib import Path
 import numpy as np
 
 from benchmark import baselines
-from benchmark.labelled import Row, read_rows
+from benchmark.labelled import Row, answer_of, read_rows
 from benchmark.metrics import Outcome, intervals, measure, outcome
 from upheld import Case, Verifier
 
-SETS = ("ragtruth", "everyday", "pitfalls", "summedits", "faithbench", "wice", "halueval_qa")
+SETS = (
+    "ragtruth",
+    "everyday",
+    "pitfalls",
+    "summedits",
+    "faithbench",
+    "wice",
+    "halueval_qa",
+    "agents",
+    "conversations",
+    "traffic",
+    "tatqa",
+)
 BRIEF = ("F1", "balanced accuracy", "false alarms", "AUROC")
 
 
@@ -41,7 +53,7 @@ def at_its_best(rows: Sequence[Row], baseline: baselines.Baseline) -> list[Outco
 def report(name: str, rows: list[Row], verifier: Verifier, sample: int, keep: Path | None) -> None:
     results = list(verifier.verify_many(map(Case.parse, rows)))
     for row, result in zip(rows, results, strict=True):
-        assert all(row["answer"][claim.start : claim.end] == claim.text for claim in result.claims), row["id"]
+        assert all(answer_of(row)[claim.start : claim.end] == claim.text for claim in result.claims), row["id"]
     if keep:
         (keep / f"{name}.jsonl").write_text("".join(json.dumps(result.to_dict()) + "\n" for result in results))
     ours = [outcome(row, result) for row, result in zip(rows, results, strict=True)]
@@ -53,7 +65,12 @@ def report(name: str, rows: list[Row], verifier: Verifier, sample: int, keep: Pa
     print("\nClaims by tier and label:", ", ".join(f"{tier} {count}" for tier, count in sorted(tiers.items())))
     kinds = sorted({row["kind"] for row in rows})
     table("Kind", {kind: [o for o, row in zip(ours, rows, strict=True) if row["kind"] == kind] for kind in kinds})
+    if sample and "sources" in rows[0]:
+        table("Checker", beside_others(rows, ours, sample))
 
+
+def beside_others(rows: list[Row], ours: list[Outcome], sample: int) -> dict[str, list[Outcome]]:
+    """The simpler checkers read only sources, so they have no figures for conversations."""
     checkers = {
         "Upheld": ours,
         "Small model alone, at 0.5": at_threshold(rows, [baselines.one_model(row, large=False) for row in rows], 0.5),
@@ -62,25 +79,25 @@ def report(name: str, rows: list[Row], verifier: Verifier, sample: int, keep: Pa
     for peer in rows[0].get("peers", ()):
         scored = [row for row in rows if row["peers"].get(peer) is not None]
         checkers[f"{peer}, stored"] = at_threshold(scored, [1 - row["peers"][peer] for row in scored], 0.5)
-    if sample:
-        drawn = random.Random(0).sample(range(len(rows)), min(sample, len(rows)))
-        few = [rows[number] for number in drawn]
-        checkers |= {
-            "Sample: Upheld": [ours[number] for number in drawn],
-            "Sample: large model alone, at 0.5": at_threshold(
-                few, [baselines.one_model(row, large=True) for row in few], 0.5
-            ),
-            "Sample: embedding cosine, at its best": at_its_best(few, baselines.embedding_cosine),
-            "Sample: stock NLI on the top five, at 0.5": at_threshold(few, list(map(baselines.stock_nli, few)), 0.5),
-        }
-    table("Checker", checkers)
+    drawn = random.Random(0).sample(range(len(rows)), min(sample, len(rows)))
+    few = [rows[number] for number in drawn]
+    return checkers | {
+        "Sample: Upheld": [ours[number] for number in drawn],
+        "Sample: large model alone, at 0.5": at_threshold(
+            few, [baselines.one_model(row, large=True) for row in few], 0.5
+        ),
+        "Sample: embedding cosine, at its best": at_its_best(few, baselines.embedding_cosine),
+        "Sample: stock NLI on the top five, at 0.5": at_threshold(few, list(map(baselines.stock_nli, few)), 0.5),
+    }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds SET.jsonl.gz for some of the sets")
     parser.add_argument("--sets", nargs="+", default=SETS)
-    parser.add_argument("--sample", type=int, default=50, help="answers of each set for the slow baselines")
+    parser.add_argument(
+        "--sample", type=int, default=50, help="answers of each set for the slow baselines; 0 runs no baseline"
+    )
     parser.add_argument("--keep", type=Path, help="a folder to write our results to")
     arguments = parser.parse_args()
     paths = [path for name in arguments.sets if (path := arguments.folder / f"{name}.jsonl.gz").exists()]

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmark.labelled import Row, overlaps
-from upheld import Decision, Result
+from benchmark.labelled import Row, answer_of, overlaps
+from upheld import Decision, Label, Result
 
 _UNIT = re.compile(r"\S(?:[^\n]*?(?:[.!?](?=\s)|(?=\n)|\Z))")
 _MOST_EVIDENCE = 600
@@ -25,11 +25,13 @@ class Outcome(NamedTuple):
     units_wrongly_caught: int = 0
     units_missed: int = 0
     evidence_right: float = np.nan
+    found: float = np.nan
+    """Whether a claim that did not pass overlaps the fault. NaN where no fault is marked."""
 
 
 def outcome(row: Row, result: Result) -> Outcome:
     caught = [{"start": claim.start, "end": claim.end} for claim in result.claims if not claim.label.passes]
-    units = [unit.span() for unit in _UNIT.finditer(row["answer"]) if len(unit[0].split()) >= 3]
+    units = [unit.span() for unit in _UNIT.finditer(answer_of(row)) if len(unit[0].split()) >= 3]
     marks = [(overlaps(row["spans"], *u), overlaps(caught, *u)) for u in units if row["spans"] is not None]
     return Outcome(
         row["hallucinated"],
@@ -38,7 +40,13 @@ def outcome(row: Row, result: Result) -> Outcome:
         result.decision is Decision.BLOCKED,
         *(marks.count(mark) for mark in ((True, True), (False, True), (True, False))),
         _cites_evidence(row, result) if row.get("evidence_text") else np.nan,
+        _finds_the_fault(row, result) if row["spans"] else np.nan,
     )
+
+
+def _finds_the_fault(row: Row, result: Result) -> bool:
+    faulty = (claim for claim in result.claims if claim.label in (Label.CONTRADICTED, Label.UNSUPPORTED))
+    return result.decision is not Decision.ALLOWED and any(overlaps(row["spans"], c.start, c.end) for c in faulty)
 
 
 def _cites_evidence(row: Row, result: Result) -> bool:
@@ -52,7 +60,7 @@ def _cites_evidence(row: Row, result: Result) -> bool:
 def measure(outcomes: Sequence[Outcome] | np.ndarray) -> dict[str, float]:
     """Every metric, NaN where the rows cannot give it."""
     columns = np.asarray(outcomes, dtype=float).T
-    bad, caught, risk, blocked, found, wrong, missed, evidence = columns
+    bad, caught, risk, blocked, found, wrong, missed, evidence, located = columns
     good, bins = 1 - bad, np.minimum(risk * 10, 9).astype(int)
     with np.errstate(invalid="ignore", divide="ignore"):
         recall, alarms = (bad * caught).sum() / bad.sum(), (good * caught).sum() / good.sum()
@@ -62,6 +70,8 @@ def measure(outcomes: Sequence[Outcome] | np.ndarray) -> dict[str, float]:
             "F1": 2 * (bad * caught).sum() / (bad.sum() + caught.sum()),
             "balanced accuracy": (recall + 1 - alarms) / 2,
             "recall": recall,
+            "faults found": np.nansum(located) / (~np.isnan(located)).sum(),
+            "faults blocked": (bad * blocked).sum() / bad.sum(),
             "false alarms": alarms,
             "false blocks": (good * blocked).sum() / good.sum(),
             "AUROC": below.sum() / (2 * bad.sum() * good.sum()),

@@ -4,6 +4,7 @@ import argparse
 import random
 import zlib
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,16 +14,28 @@ from scipy.special import expit
 
 from benchmark.labelled import Row, overlaps, read_rows
 from benchmark.metrics import Outcome, measure
-from training import corpus
-from training.examples import corpus_groups
+from training import conversations, corpus
+from training.examples import CORPUS, corpus_groups
 from upheld import Case, Verifier
-from upheld.inference.pairs import Scorer
-from upheld.verification.calibration import Calibration, Linear, answer_signals
+from upheld.inference.pairs import Pair, Scorer
+from upheld.verification.calibration import Calibration
 from upheld.verification.checks import Check, read_case
-from upheld.verification.looks import Look, examine
+from upheld.verification.looks import examine
 from upheld.verification.signals import Signals, signals
+from upheld.verification.verdicts import least_risk
 
-SHARES = {"ragtruth": 0.38, "summedits": 0.12, "wice": 0.03, "everyday": 0.18, "pitfalls": 0.11, "corpus": 0.18}
+SHARES = {
+    "ragtruth": 0.3,
+    "summedits": 0.14,
+    "wice": 0.02,
+    "everyday": 0.08,
+    "pitfalls": 0.05,
+    "corpus": 0.07,
+    "agents": 0.1,
+    "conversations": 0.12,
+    "tatqa": 0.02,
+    "our conversations": 0.1,
+}
 """How much each set counts in the fit, whatever its size."""
 ANSWER_LOSS = 2
 SHARPNESS = 2
@@ -34,40 +47,52 @@ FOLDS = 5
 class Answer(NamedTuple):
     set: str
     row: Row
-    looks: list[Look]
+    spans: list[tuple[int, int]]
+    """Of each claim that the model read. The next two are in the same order."""
     signals: list[Signals]
+    least_risks: list[float]
+
+    def risks(self, calibration: Calibration) -> list[float]:
+        fitted = map(calibration.claim_risk, self.signals)
+        return [max(pair) for pair in zip(fitted, self.least_risks, strict=True)]
 
     def targets(self) -> np.ndarray:
         """1 for each faulty claim. Where only the answer is labelled, its most suspect claim takes the blame."""
         if self.row["spans"] is not None:
-            pieces = [look.check.piece for look in self.looks]
-            return np.array([overlaps(self.row["spans"], piece.start, piece.end) for piece in pieces], float)
+            return np.array([overlaps(self.row["spans"], *span) for span in self.spans], float)
         suspicion = np.array([claim["unfaithful"] for claim in self.signals])
         return (suspicion == suspicion.max()) * float(self.row["hallucinated"])
 
 
-def held_out_rows(data: Path) -> list[Row]:
-    rng, rows = random.Random(0), {}
-    for group in (group for group in corpus_groups(data) if group.held_out):
-        for question, template in group.answers:
-            drawn = [corpus.draw(group, question, template, rate, rng) for rate in (0, 0.2)]
-            rows |= {(group.name, row["answer"]): row for row in drawn}
-    return list(rows.values())
+def rows_of(name: str, data: Path) -> list[Row]:
+    rng = random.Random(0)
+    if name == "corpus":
+        groups = [group for group in corpus_groups(data) if corpus.is_held_out(group.name)]
+        rows = [corpus.draw(g, *answer, rate, rng) for g in groups for answer in g.answers for rate in (0, 0.2)]
+    elif name == "our conversations":
+        exchanges = [e for e in conversations.read_exchanges(CORPUS) if corpus.is_held_out(e.group)]
+        rows = [row for e in exchanges for row in (e.draw(0, rng), e.draw(0.2, rng), *islice(e.draw_twins(rng), 1))]
+    else:
+        # A wrong answer in TAT-QA often has right arithmetic, so it is no example of a fault.
+        return [row for row in read_rows(data / f"dev/{name}.jsonl.gz") if name != "tatqa" or not row["hallucinated"]]
+    return list({(row["group"], row["answer"], row["hallucinated"]): row for row in rows}.values())
 
 
 def read_answers(data: Path, scorer: Scorer) -> list[Answer]:
     answers = []
     for name in SHARES:
-        for row in held_out_rows(data) if name == "corpus" else read_rows(data / f"dev/{name}.jsonl.gz"):
+        for row in rows_of(name, data):
             checks = [item for item in read_case(Case.parse(row)) if isinstance(item, Check)]
             looks = examine([(check, check.selections[0]) for check in checks], scorer)
-            if looks := [look for look in looks if look and look.selection.entries]:
-                answers.append(Answer(name, row, looks, [signals(look) for look in looks]))
+            if read := [look for look in looks if look and look.selection.entries]:
+                spans = [(look.check.piece.start, look.check.piece.end) for look in read]
+                answers.append(Answer(name, row, spans, list(map(signals, read)), list(map(least_risk, read))))
     return answers
 
 
-def fit_linear(answers: list[Answer], inputs: list[list[Signals]], targets: list[np.ndarray]) -> Linear:
-    """Logistic regression on each answer's inputs, with a second loss on the worst, which the gate reads."""
+def fit(answers: list[Answer], weights: str, caught_at: float) -> Calibration:
+    """Logistic regression on each claim's signals, with a second loss on an answer's worst, which the gate reads."""
+    inputs, targets = [answer.signals for answer in answers], [answer.targets() for answer in answers]
     table = np.array([list(row.values()) for rows in inputs for row in rows])
     mean, spread = table.mean(0), table.std(0) + 1e-9
     table = np.column_stack([(table - mean) / spread, np.ones(len(table))])
@@ -89,8 +114,12 @@ def fit_linear(answers: list[Answer], inputs: list[list[Signals]], targets: list
         return value, table.T @ pull + RIDGE * slopes
 
     *slopes, bias = minimize(loss, np.zeros(table.shape[1]), jac=True, method="L-BFGS-B", tol=1e-10).x
-    weights = dict(zip(inputs[0][0], (slopes / spread).round(4), strict=True))
-    return Linear(bias=round(bias - (slopes / spread) @ mean, 4), weights=weights)
+    return Calibration(
+        weights=weights,
+        bias=round(bias - (slopes / spread) @ mean, 4),
+        slopes=dict(zip(inputs[0][0], (slopes / spread).round(4), strict=True)),
+        caught_at=caught_at,
+    )
 
 
 def _weights(sets: list[str]) -> np.ndarray:
@@ -98,22 +127,14 @@ def _weights(sets: list[str]) -> np.ndarray:
     return np.array([SHARES[name] / sizes[name] for name in sets])
 
 
-def fit(answers: list[Answer], caught_at: float) -> Calibration:
-    claim = fit_linear(answers, [answer.signals for answer in answers], [answer.targets() for answer in answers])
-    partial = Calibration(claim=claim, answer=claim, caught_at=caught_at)
-    wholes = [[answer_signals([partial.claim_risk(claim) for claim in answer.signals])] for answer in answers]
-    whole = fit_linear(answers, wholes, [np.array([answer.row["hallucinated"]]) for answer in answers])
-    return Calibration(claim=claim, answer=whole, caught_at=caught_at)
-
-
 def cross_validated_risks(answers: list[Answer]) -> list[list[float]]:
     """Each claim's risk under a model that was fitted without its group."""
     risks: list[list[float]] = [[] for _ in answers]
     folds = np.array([zlib.adler32(answer.row["group"].encode()) % FOLDS for answer in answers])
     for fold in range(FOLDS):
-        fitted = fit([answers[n] for n in np.flatnonzero(folds != fold)], 0.5)
+        fitted = fit([answers[n] for n in np.flatnonzero(folds != fold)], "", 0.5)
         for n in np.flatnonzero(folds == fold):
-            risks[n] = [fitted.claim_risk(claim) for claim in answers[n].signals]
+            risks[n] = answers[n].risks(fitted)
     return risks
 
 
@@ -123,8 +144,8 @@ def report(answers: list[Answer], risks: list[list[float]]) -> None:
         for name in SHARES:
             worst = [(a.row["hallucinated"], max(r)) for a, r in zip(answers, risks, strict=True) if a.set == name]
             metrics = measure([Outcome(unfaithful, risk >= caught_at, risk) for unfaithful, risk in worst])
-            shown = ("F1", "balanced accuracy", "false alarms", "AUROC")
-            print(f"  {name:10}", *(f"{metric} {metrics[metric]:.3f}" for metric in shown))
+            shown = ("F1", "balanced accuracy", "recall", "false alarms", "AUROC")
+            print(f"  {name:18}", *(f"{metric} {metrics[metric]:.3f}" for metric in shown))
 
 
 def main() -> None:
@@ -133,9 +154,13 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("--caught-at", type=float, default=0.48)
     arguments = parser.parse_args()
-    answers = read_answers(arguments.data, Verifier().scorer)
+    scorer = Verifier().scorer
+    answers = read_answers(arguments.data, scorer)
     report(answers, cross_validated_risks(answers))
-    arguments.output.write_text(fit(answers, arguments.caught_at).model_dump_json(indent=2) + "\n")
+    [score] = scorer.score([Pair("It rains.", "It is wet.")])
+    assert score
+    assert score.weights, "Only Upheld's own models can be calibrated."
+    arguments.output.write_text(fit(answers, score.weights, arguments.caught_at).model_dump_json(indent=2) + "\n")
 
 
 if __name__ == "__main__":

@@ -103,7 +103,12 @@ def from_listings(real: list[Row], exchanges: list[conversations.Exchange], rng:
     settings += [(exchange.group, exchange.setting.messages) for exchange in exchanges]
     for group, messages in rng.sample(settings, len(settings)):
         rows = listings(group, messages, rng)
-        yield from {pair["hypothesis"]: pair for row in rows for pair in labelled(row) if pair["check"].piece.indent != 0 or pair["hypothesis"].endswith(".")}.values()
+        yield from {
+            pair["hypothesis"]: pair
+            for row in rows
+            for pair in labelled(row)
+            if pair["check"].piece.indent != 0 or pair["hypothesis"].endswith(".")
+        }.values()
 
 
 def from_siblings(rng: random.Random) -> Iterator[Row]:
