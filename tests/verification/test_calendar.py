@@ -107,6 +107,16 @@ DERIVED = [
         [{"departure": "2027-03-09T10:00:00-05:00", "arrival": "2027-03-09T13:00:00-08:00"}],
         counts_around(6, "hours"),
     ),
+    ("The outage lasted {}.", ["The outage began at 09:05. It ended at 09:52."], counts_around(47, "minutes")),
+    (
+        "Your layover is {}.",
+        [[{"flight": "XY10", "dep": "08:00", "arr": "11:35"}, {"flight": "XY22", "dep": "12:30", "arr": "13:20"}]],
+        counts_around(55, "minutes"),
+    ),
+    ("The invoice is {} late.", [TODAY, {"issued": "2027-01-25", "due": "2027-02-24"}], counts_around(12, "days")),
+    ("Your plan renews on {}.", [{"billing": "monthly", "last_paid": "2027-01-31"}], dates_around(date(2027, 2, 28))),
+    ("Your notice would end on {}.", [TODAY, "You must give 30 days' notice."], dates_around(date(2027, 4, 7))),
+    ("The payout comes on {}.", ["Payouts come the day after check-in.", STAY], dates_around(date(2027, 3, 30))),
     # On March 16, clocks have gone forward in the United States but not in Europe.
     ("The review starts at {} ET.", [CALL], times_around(14, 30)),
     ("The review starts at {} in Berlin.", [CALL], times_around(19, 30)),

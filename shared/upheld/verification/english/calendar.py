@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from upheld.verification.english.calendar_sentences import count_of
 from upheld.verification.english.words import terms
 
 WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
@@ -54,9 +55,10 @@ FIRST_DAY_COUNTS = re.compile(
 HOLIDAYS = re.compile(r"(?<!no )(?<!no public )(?<!no bank )\bholidays?\b", re.I)
 WORKING_DAYS = re.compile(r"\b(?:working|business|workdays)\b", re.I)
 AGE_BEFORE = re.compile(r"\b(?:aged?|age of|age is|age:) \Z", re.I)
-FIRST_OF_NEXT_MONTH = re.compile(
-    r"\b(?:first|1st)(?: day)? of the (?:(?:next|following) month|month(?= (?:following|after)))", re.I
-)
+ABOUT_A_GAP = re.compile(r"\b(?:layover|stopover|connection|connect|gap|break|between|wait|free for)\b", re.I)
+ABOUT_A_RENEWAL = re.compile(r"\b(?:renew\w*|next)\b", re.I)
+FIRST_OF_NEXT_MONTH = "first of next month"
+"""A unit, though not a length."""
 RUNS_UNTIL = re.compile(r"\b(?:until|through|to|ends on|expires on|last day\b.{0,40}) \Z", re.I)
 LENGTH_OF_A_STAY = re.compile(
     r"\b(?:(?:booked|staying|stay|booking|reservation)(?: is)?(?: for| of)?|that's|that is) \Z"
@@ -71,17 +73,26 @@ _LIMIT_BEFORE = re.compile(
 )
 _RANGE_AFTER = re.compile(r" ?(?:[-–]|to) ?\d")
 _ANCHOR = re.compile(
-    r"(?:'?s?'? ?[a-z]+){0,2}? (?:(?P<before>before|prior to|ahead of|in advance of)|after|from|of|since|following)"
+    r"(?: ?(?:[-–]|to) ?\d+(?: business| working)? [a-z]+)?"  # The rest of a range.
+    r"(?:'?s?'?(?: [a-z]+){1,2}?)?? (?:(?P<before>before|prior to|ahead of|in advance of)|after|from|of|since|following)"
     r" (?P<event>[^,.;:()]{1,48})"
 )
 _EARLIER = re.compile(r"'?s?'? (?:early|earlier|in advance|beforehand|ahead|notice|before)\b")
-_TO_COME_BEFORE = re.compile(r"\b(?:in|another) (?:just |only |exactly |about |around |roughly )?\Z", re.I)
+_TO_COME_BEFORE = re.compile(r"\b(?:in|another|have|got) (?:just |only |exactly |about |around |roughly )?\Z", re.I)
 _TO_COME_AFTER = re.compile(r" (?:from (?:today|now)|left|remaining|remain|away|to go|until|till)\b", re.I)
-_GONE_BEFORE = re.compile(r"\b(?:been(?: \w+){0,3}|overdue by|aged?|age of) \Z", re.I)
+_GONE_BEFORE = re.compile(r"\b(?:been(?: \w+){0,3}|overdue by|(?<!at )aged?) \Z", re.I)
 _GONE_AFTER = re.compile(r"[ -](?:ago|overdue|past (?:its |the )?due|old|since|have passed)\b", re.I)
 
 _RESTATED = re.compile(r"(?:,| \(| [—–-]|, (?:which|that) (?:is|was)) ?(?:in |just |only |exactly )?")
 _FROM_TODAY = re.compile(r" (?:ago|away|from (?:today|now))\b|[.)]|$")
+
+_CYCLES = {"weekly": (1, "wk"), "monthly": (1, "mo"), "quarterly": (3, "mo")}
+_CYCLES |= dict.fromkeys(["yearly", "annual", "annually"], (1, "yr"))
+_CYCLE = re.compile(rf"\b(?:{'|'.join(_CYCLES)})\b", re.I | re.A)
+_NEXT_DAY = re.compile(r"\bthe (?:(?P<working>business|working) )?day(?= (?:after|before) (?!tom|yest))", re.I)
+_NEXT_MONTH = re.compile(
+    r"\b(?:first|1st)(?: day)? of the (?:(?:next|following) month|month(?= (?:following|after)))", re.I
+)
 
 _SAME_EVENT = (
     "purchase bought buy order placed sale",
@@ -91,7 +102,8 @@ _SAME_EVENT = (
     "dispatch shipped shipment sent",
     "booking booked created made reservation",
     "birth born dob birthday age old",
-    "departure depart leave flight",
+    "departure depart dep leave flight",
+    "arrival arr",
     "due overdue late",
     "invoice issued",
 )
@@ -139,6 +151,25 @@ def anchor_after(text: str, end: int) -> Anchor:
     return Anchor(-1 if _EARLIER.match(text, end) else 1, frozenset())
 
 
+class NamedPeriod(NamedTuple):
+    phrase: re.Match[str]
+    number: int
+    unit: str
+    written: str
+    is_a_cycle: bool = False
+
+
+def named_periods(text: str) -> Iterator[NamedPeriod]:
+    """Periods that are written without a number: "monthly", "the day after check-in"."""
+    if phrase := _CYCLE.search(text):
+        number, unit = _CYCLES[phrase[0].casefold()]
+        yield NamedPeriod(phrase, number, unit, count_of(number, unit), is_a_cycle=True)
+    if phrase := _NEXT_DAY.search(text):
+        yield NamedPeriod(phrase, 1, "working day" if phrase["working"] else "day", phrase[0].casefold())
+    if phrase := _NEXT_MONTH.search(text):
+        yield NamedPeriod(phrase, 1, FIRST_OF_NEXT_MONTH, f"the {phrase[0]}")
+
+
 def is_a_limit(text: str, start: int, end: int) -> bool:
     """Whether the period at `text[start:end]` is a bound or an end of a range, and so no exact length."""
     return bool(_LIMIT_BEFORE.search(text, max(0, start - 20), start) or _RANGE_AFTER.match(text, end))
@@ -148,6 +179,8 @@ def tense_of(text: str, start: int, end: int) -> Tense | None:
     """Whether the period at `text[start:end]` is counted from today."""
     before = text[max(0, start - 40) : start]
     if _GONE_AFTER.match(text, end) or _GONE_BEFORE.search(before):
+        return Tense.GONE
+    if text.startswith(" late", end) and re.search(r"\b(?:is|are|now) \Z", before):
         return Tense.GONE
     is_to_come = _TO_COME_AFTER.match(text, end) or _TO_COME_BEFORE.search(before) or " more " in text[start:end]
     return Tense.TO_COME if is_to_come else None

@@ -24,6 +24,10 @@ def hours_and_minutes(minutes: int) -> str:
     return " ".join(count_of(number, unit) for number, unit in parts if number) or count_of(0, "minute")
 
 
+def about(length: str) -> str:
+    return f"about {length}"
+
+
 def labelled(label: str, when: str) -> str:
     return f"{when} ({label})" if label else when
 
@@ -37,8 +41,8 @@ def a_weekday(name: str) -> str:
     return f"a {name}"
 
 
-def from_today(length: str, *, is_past: bool) -> str:
-    return f"{length} ago" if is_past else f"{length} from today"
+def from_today(length: str, *, is_past: bool, by_the_clock: bool = False) -> str:
+    return f"{length} ago" if is_past else f"{length} from {'now' if by_the_clock else 'today'}"
 
 
 def relative_day(distance: int) -> str:

@@ -37,9 +37,11 @@ def deadlines(sheet: Sheet) -> list[Deadline]:
     for period, points in _periods(sheet):
         starts, is_anchored = _starts(sheet, period)
         for start in starts:
-            if end := period.after(start):
+            # Notice that is given today runs forward.
+            counted = replace(period, direction=1) if start is sheet.today else period
+            if end := counted.after(start):
                 score = points + _fit(sheet, period, start) + is_anchored
-                found.append(Deadline(start, period, end, score, is_anchored, points == _IN_THE_CLAIM))
+                found.append(Deadline(start, counted, end, score, is_anchored, points == _IN_THE_CLAIM))
     return found
 
 
@@ -56,7 +58,10 @@ def _periods(sheet: Sheet) -> list[tuple[Period, int]]:
     stated = [period for entry in entries for period in periods_in(entry.passage.text, entry.values, entry)]
     repeated = [(value, sheet.text, _IN_THE_CLAIM) for value in sheet.claimed("duration")]
     repeated += [(said.value, said.statement, 2) for said in sheet.scene.said[-4:] if said.grounded]
-    found = [(period, 0) for period in stated[:_MOST_PERIODS] if period.entry in sheet.nearby or period.event]
+    if not english.ABOUT_A_RENEWAL.search(sheet.text):
+        stated = [period for period in stated if not period.is_a_cycle]
+    at_hand = [p for p in stated if p.entry in sheet.nearby or p.event or len(stated) <= MOST_EQUALS]
+    found = [(period, 0) for period in at_hand[:_MOST_PERIODS]]
     for value, text, points in repeated:
         own = period_of(value, text)
         holders = {entry for entry in entries if any(same(value, other) for other in entry.values)} if own else ()
@@ -75,13 +80,14 @@ def _starts(sheet: Sheet, period: Period) -> tuple[list[Moment], bool]:
     usable = [moment for moment in sheet.moments if period.after(moment)]
     if anchored := [moment for moment in usable if moment.topic & period.event]:
         closest = best_of(anchored, lambda moment: len(moment.topic & period.event))
-        named = {moment.day for moment in sheet.named("date")}
-        return sheet.likeliest([moment for moment in closest if moment.day in named] or closest), True
+        days = {moment.day for moment in sheet.named("date")}
+        return sheet.likeliest([moment for moment in closest if moment.day in days] or closest), True
     dimension = "clock" if period.unit == MINUTE else "date"
     in_record = [m for m in usable if period.entry and m.entry in sheet.timeline.beside(period.entry)]
     beginnings = [moment for moment in in_record if moment.topic & english.BEGINNINGS]
     facts = [moment for moment in usable if moment.day]
-    for moments in (beginnings, in_record, sheet.named(dimension), sheet.recalled(dimension)[-1:]):
+    named = [moment for moment in sheet.named(dimension) if moment not in sheet.explained.values()]
+    for moments in (beginnings, in_record, named, sheet.recalled(dimension)[-1:]):
         if moments:
             return sheet.likeliest(moments), False
     return sheet.likeliest(facts) + ([sheet.today] if sheet.today and len(facts) <= 1 else []), False

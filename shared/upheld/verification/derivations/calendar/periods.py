@@ -13,7 +13,6 @@ from upheld.verification.values import Value
 from upheld.verification.values.units import DAY
 
 MINUTE = "minute"
-_FIRST_OF_NEXT_MONTH = "first of next month"
 _LONGEST = 150 * 366 * DAY
 _MOST_IN_A_PASSAGE = 6
 
@@ -31,10 +30,12 @@ class Period:
     """The topic of its clause."""
     entry: Entry | None = None
     """None for a period of the claim."""
+    is_a_cycle: bool = False
+    """It is how often something renews."""
 
     @property
     def is_a_length(self) -> bool:
-        return self.unit != _FIRST_OF_NEXT_MONTH
+        return self.unit != english.FIRST_OF_NEXT_MONTH
 
     def after(self, start: Moment) -> Moment | None:
         """Where it leads from a moment. None if the moment says too little for that."""
@@ -81,10 +82,17 @@ def period_of(value: Value, text: str, entry: Entry | None = None) -> Period | N
 def periods_in(text: str, values: Sequence[Value], entry: Entry | None = None) -> Iterator[Period]:
     durations = [value for value in values if value.dimension == "duration"][:_MOST_IN_A_PASSAGE]
     yield from filter(None, (period_of(value, text, entry) for value in durations))
-    if entry and (phrase := english.FIRST_OF_NEXT_MONTH.search(text)):
-        event, topic = english.anchor_after(text, phrase.end()).event, _topic_of_clause(text, phrase.start())
+    for phrase, count, unit, written, is_a_cycle in english.named_periods(text):
+        direction, event = english.anchor_after(text, phrase.end())
         yield Period(
-            count=1, unit=_FIRST_OF_NEXT_MONTH, written=f"the {phrase[0]}", event=event, topic=topic, entry=entry
+            count=count,
+            unit=unit,
+            written=written,
+            direction=direction,
+            event=event,
+            topic=_topic_of_clause(text, phrase.start()),
+            entry=entry,
+            is_a_cycle=is_a_cycle,
         )
 
 

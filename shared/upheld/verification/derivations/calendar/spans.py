@@ -14,12 +14,14 @@ from upheld.verification.english import calendar as english
 from upheld.verification.english import calendar_sentences as say
 from upheld.verification.english.calendar import Tense
 from upheld.verification.findings import Finding
+from upheld.verification.index import Entry
 from upheld.verification.values import Value
 from upheld.verification.values.units import BY_SYMBOL
 
 _ABOUT = 0.1
 """How far off a length may be that is called approximate."""
 _MOST_TIMES_OFF = 4
+_SENTENCES_APART = 2
 
 
 class _Span(NamedTuple):
@@ -71,7 +73,8 @@ def _lengths(sheet: Sheet) -> Iterator[tuple[Value, Value]]:
         if not english.is_a_limit(sheet.text, value.start, value.end):
             yield value, value
     for value in sheet.claimed(""):
-        if value in sheet.scene.unstated and english.AGE_BEFORE.search(sheet.text, 0, value.start):
+        before = sheet.text[max(0, value.start - 20) : value.start]
+        if value in sheet.scene.unstated and english.AGE_BEFORE.search(before):
             yield value, replace(value, dimension="duration", unit="yr")
 
 
@@ -110,10 +113,11 @@ def _between(sheet: Sheet, unit: str) -> list[_Span]:
 
 def _of_the_evidence(sheet: Sheet, unit: str) -> list[_Span]:
     usable = [moment for moment in sheet.moments if (moment.minutes if unit == MINUTE else moment.day) is not None]
+    usable.sort(key=lambda moment: moment.entry.number if moment.entry else 0)
     pairs = [
         _Span(start, end)
         for start, end in pairwise(usable)
-        if start.entry and end.entry in sheet.timeline.beside(start.entry) and measure(start, end, unit)
+        if start.entry and end.entry and _are_a_pair(sheet, start.entry, end.entry) and measure(start, end, unit)
     ]
 
     def fit(span: _Span) -> float:
@@ -123,6 +127,18 @@ def _of_the_evidence(sheet: Sheet, unit: str) -> list[_Span]:
 
     best = best_of(pairs, fit)
     return best if len(best) == 1 else []
+
+
+def _are_a_pair(sheet: Sheet, first: Entry, second: Entry) -> bool:
+    """In one record, or close together in prose. A gap lies between one record and the next."""
+    one, other = first.passage.record, second.passage.record
+    if first.source is not second.source:
+        return False
+    if not one or not other:
+        return abs(second.number - first.number) <= _SENTENCES_APART
+    if one.family is not None and english.ABOUT_A_GAP.search(sheet.text):
+        return one is not other and one.family == other.family
+    return one is other
 
 
 def _agrees(sheet: Sheet, length: Value, count: float, tense: Tense | None) -> bool:
@@ -173,6 +189,7 @@ def _finding(
     if not holds and unit in ("wk", "fortnight") and count % 1:
         unit, count = "day", measure(start, end, "day") or 0
     length = sheet.written(value) if holds else in_words(count, unit)
+    length = say.about(length) if holds and value.loose else length
     instead_of = sheet.written(value) if holds is False else ""
     if not tense:
         stretch = say.between(start.in_words(with_time=with_time), end.in_words(with_time=with_time))
@@ -181,7 +198,9 @@ def _finding(
         sentence = say.age(start.date_in_words, length)
     else:
         other = (start if tense is Tense.GONE else end).in_words(with_time=with_time)
-        sentence = say.is_called(other, say.from_today(length, is_past=tense is Tense.GONE), instead_of=instead_of)
+        sentence = say.is_called(
+            other, say.from_today(length, is_past=tense is Tense.GONE, by_the_clock=with_time), instead_of=instead_of
+        )
     working = (
         f"{start.in_figures(with_time=with_time)} to {end.in_figures(with_time=with_time)} = {in_words(count, unit)}"
     )

@@ -23,9 +23,14 @@ def windows(sheet: Sheet) -> Iterator[Finding]:
         return
     selected = sheet.scene.selection.entries
     at_hand = [one for one in deadlines(sheet) if one.period.entry in selected and one.period.is_a_length]
-    best = likeliest([one for one in at_hand if one.start.day and one.start is not today])
-    if len(best) == 1 and (best[0].is_anchored or best[0].score >= _LEAST_SCORE):
+    best = likeliest([one for one in at_hand if one.start.day and one.start.entry and one.start is not today])
+    if len(best) == 1 and (best[0].is_anchored or _is_a_fair_guess(best[0])):
         yield from _against_today(best[0], today)
+
+
+def _is_a_fair_guess(deadline: Deadline) -> bool:
+    """Where no text says what the period runs from, it must fit the claim well, and not run from an end."""
+    return deadline.score >= _LEAST_SCORE and not deadline.start.topic & english.ENDINGS
 
 
 def _against_today(deadline: Deadline, today: Moment) -> Iterator[Finding]:
