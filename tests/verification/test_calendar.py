@@ -190,6 +190,11 @@ def test_what_is_surely_wrong_is_refuted_with_the_right_value(answer, sources, r
             "is 33 hours 30 minutes from now, which is less than 48 hours away.",
         ),
         ("Your last day to return it is March 12.", [RETURNS, ORDER], "is March 17, 2027."),
+        (
+            "Your last day to return it is March 12.",
+            ["Return it up to 30 days after delivery, with the day after delivery counted as day one.", ORDER],
+            "is March 17, 2027.",
+        ),
         ("The review is tomorrow.", [TODAY, CALL], "is 8 days from today."),
         ("The review starts at 1:30 PM EST.", [CALL], "is 2:30 pm EST on March 16, 2027."),
     ],

@@ -74,7 +74,8 @@ _LIMIT_BEFORE = re.compile(
 _RANGE_AFTER = re.compile(r" ?(?:[-–]|to) ?\d")
 _ANCHOR = re.compile(
     r"(?: ?(?:[-–]|to) ?\d+(?: business| working)? [a-z]+)?"  # The rest of a range.
-    r"(?:'?s?'?(?: [a-z]+){1,2}?)?? (?:(?P<before>before|prior to|ahead of|in advance of)|after|from|of|since|following)"
+    r"(?:'?s?'?(?: [a-z]+){1,2}?)??"
+    r" (?:(?P<before>before|prior to|ahead of|in advance of)|after|from|of|since|following)"
     r" (?P<event>[^,.;:()]{1,48})"
 )
 _EARLIER = re.compile(r"'?s?'? (?:early|earlier|in advance|beforehand|ahead|notice|before)\b")
@@ -90,6 +91,7 @@ _CYCLES = {"weekly": (1, "wk"), "monthly": (1, "mo"), "quarterly": (3, "mo")}
 _CYCLES |= dict.fromkeys(["yearly", "annual", "annually"], (1, "yr"))
 _CYCLE = re.compile(rf"\b(?:{'|'.join(_CYCLES)})\b", re.I | re.A)
 _NEXT_DAY = re.compile(r"\bthe (?:(?P<working>business|working) )?day(?= (?:after|before) (?!tom|yest))", re.I)
+_EXPLAINS_COUNTING = re.compile(r"\b(?:counted|counts|counting|day one)\b", re.I)
 _NEXT_MONTH = re.compile(
     r"\b(?:first|1st)(?: day)? of the (?:(?:next|following) month|month(?= (?:following|after)))", re.I
 )
@@ -164,7 +166,7 @@ def named_periods(text: str) -> Iterator[NamedPeriod]:
     if phrase := _CYCLE.search(text):
         number, unit = _CYCLES[phrase[0].casefold()]
         yield NamedPeriod(phrase, number, unit, count_of(number, unit), is_a_cycle=True)
-    if phrase := _NEXT_DAY.search(text):
+    if (phrase := _NEXT_DAY.search(text)) and not _EXPLAINS_COUNTING.search(text):
         yield NamedPeriod(phrase, 1, "working day" if phrase["working"] else "day", phrase[0].casefold())
     if phrase := _NEXT_MONTH.search(text):
         yield NamedPeriod(phrase, 1, FIRST_OF_NEXT_MONTH, f"the {phrase[0]}")
