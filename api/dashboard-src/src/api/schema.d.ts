@@ -1265,7 +1265,7 @@ export interface paths {
         };
         /**
          * Get Case
-         * @description The answer and the sources that a job's offsets point into.
+         * @description The answer, the sources and the conversation that a job's offsets point into.
          */
         get: operations["get_case"];
         put?: never;
@@ -1662,10 +1662,20 @@ export interface components {
             question: string | null;
             /** History */
             history: components["schemas"]["Message"][];
+            /**
+             * Messages
+             * @description Those before the answer, in one form whichever API they came from.
+             */
+            messages?: components["schemas"]["Message"][];
             /** Answer */
             answer: string;
             /** Sources */
             sources: components["schemas"]["UsedSource"][];
+            /**
+             * Turns
+             * @description Who said what before the answer, however it was spelled, with the call that each tool result answers.
+             */
+            readonly turns: components["schemas"]["Turn"][];
         };
         /** Change */
         Change: {
@@ -1782,6 +1792,11 @@ export interface components {
              * @default []
              */
             citations: string[];
+            /**
+             * Derivation
+             * @description The working behind a value that follows from the evidence, such as `42.50 + 7.25 = 49.75`.
+             */
+            derivation: string | null;
             /** @description None unless there is a judge and the claim was doubtful. */
             opinion: components["schemas"]["Opinion"] | null;
         };
@@ -1925,7 +1940,7 @@ export interface components {
             id: string;
             /** Kind */
             kind: string;
-            status: components["schemas"]["upheld__services__jobs__steps__Status"];
+            status: components["schemas"]["upheld__queue__steps__Status"];
             decision: components["schemas"]["Decision"] | null;
             /** Risk */
             risk: number | null;
@@ -2190,7 +2205,7 @@ export interface components {
             id: string;
             /** Kind */
             kind: string;
-            status: components["schemas"]["upheld__services__jobs__steps__Status"];
+            status: components["schemas"]["upheld__queue__steps__Status"];
             decision: components["schemas"]["Decision"] | null;
             /** Risk */
             risk: number | null;
@@ -2238,10 +2253,13 @@ export interface components {
         };
         /**
          * Evidence
-         * @description A passage of a source that decided a verdict.
+         * @description A passage of a source or a message that decided a verdict.
          */
         Evidence: {
-            /** Source Id */
+            /**
+             * Source Id
+             * @description A source's id, or `messages.N` for a message, counting from 0.
+             */
             source_id: string;
             /**
              * Start
@@ -2355,7 +2373,7 @@ export interface components {
             id: string;
             /** Kind */
             kind: string;
-            status: components["schemas"]["upheld__services__jobs__steps__Status"];
+            status: components["schemas"]["upheld__queue__steps__Status"];
             decision: components["schemas"]["Decision"] | null;
             /** Risk */
             risk: number | null;
@@ -2479,7 +2497,7 @@ export interface components {
             id: string;
             /** Kind */
             kind: string;
-            status: components["schemas"]["upheld__services__jobs__steps__Status"];
+            status: components["schemas"]["upheld__queue__steps__Status"];
             decision: components["schemas"]["Decision"] | null;
             /** Risk */
             risk: number | null;
@@ -2532,7 +2550,7 @@ export interface components {
             id: string;
             /** Kind */
             kind: string;
-            status: components["schemas"]["upheld__services__jobs__steps__Status"];
+            status: components["schemas"]["upheld__queue__steps__Status"];
             decision: components["schemas"]["Decision"] | null;
             /** Risk */
             risk: number | null;
@@ -2609,13 +2627,23 @@ export interface components {
         };
         /**
          * Message
-         * @description An earlier turn of the conversation. It explains the answer and is not evidence.
+         * @description One message. Its `content` is its text parts and tool results, joined by line breaks, without reasoning.
          */
         Message: {
             /** Role */
             role: string;
             /** Content */
             content: string;
+            /**
+             * Tool Calls
+             * @default []
+             */
+            tool_calls?: components["schemas"]["RequestedCall"][];
+            /**
+             * Tool Results
+             * @default []
+             */
+            tool_results?: components["schemas"]["ToolResult"][];
         };
         /**
          * Metrics
@@ -2881,6 +2909,8 @@ export interface components {
         Passage: {
             /** Source Id */
             source_id: string;
+            /** Title */
+            title?: string | null;
             /**
              * Text
              * @description Null if the source has been erased.
@@ -2972,18 +3002,26 @@ export interface components {
         Policy: {
             /**
              * Block On
-             * @description Labels that block, given enough confidence.
+             * @description Labels that block, from `block_at` up.
              * @default [
-             *       "contradicted"
+             *       "contradicted",
+             *       "unsupported"
              *     ]
              */
             block_on?: ("contradicted" | "unsupported" | "unchecked")[];
             /**
              * Block At
-             * @description The least confidence in a label that blocks.
-             * @default 0.85
+             * @description The least risk that blocks, or the least confidence if `block_by` says so.
+             * @default 0.8
              */
             block_at?: number;
+            /**
+             * Block By
+             * @description What `block_at` is a threshold of: the chance that a claim is unfaithful, or that its label is right.
+             * @default risk
+             * @enum {string}
+             */
+            block_by?: "risk" | "confidence";
             /**
              * Flag On
              * @description Labels that flag.
@@ -3088,9 +3126,11 @@ export interface components {
             /**
              * @default {
              *       "block_on": [
-             *         "contradicted"
+             *         "contradicted",
+             *         "unsupported"
              *       ],
-             *       "block_at": 0.85,
+             *       "block_at": 0.8,
+             *       "block_by": "risk",
              *       "flag_on": [
              *         "contradicted",
              *         "unsupported"
@@ -3314,10 +3354,18 @@ export interface components {
             model: string | null;
             /** Prompt */
             prompt: string | null;
-            /** Question */
+            /**
+             * Question
+             * @description Or else the user's last words.
+             */
             question: string | null;
             /** History */
             history: components["schemas"]["Message"][];
+            /**
+             * Turns
+             * @description The whole conversation before the answer, however it was spelled.
+             */
+            turns: components["schemas"]["Turn"][];
             /** Answer */
             answer: string;
             /**
@@ -3350,7 +3398,7 @@ export interface components {
          * @description Why a claim did not pass.
          * @enum {string}
          */
-        Reason: "value_mismatch" | "contradicts_source" | "value_not_in_sources" | "not_in_sources" | "wrong_citation" | "no_sources" | "unreadable_language" | "too_long" | "unfinished";
+        Reason: "value_mismatch" | "contradicts_source" | "value_not_in_sources" | "not_in_sources" | "action_failed" | "action_not_shown" | "wrong_citation" | "no_sources" | "unreadable_language" | "too_long" | "unfinished";
         /** RememberedClaim */
         RememberedClaim: {
             /**
@@ -3567,6 +3615,18 @@ export interface components {
             fingerprints: components["schemas"]["Fingerprints"];
         };
         /**
+         * RequestedCall
+         * @description A call of a tool that a message asks for.
+         */
+        RequestedCall: {
+            /** Id */
+            id?: string | null;
+            /** Name */
+            name: string;
+            /** Arguments */
+            arguments: string;
+        };
+        /**
          * Result
          * @description The verdicts on one answer, the same from the library, the CLI and the API.
          */
@@ -3742,7 +3802,7 @@ export interface components {
             id: string;
             /** Kind */
             kind: string;
-            status: components["schemas"]["upheld__services__jobs__steps__Status"];
+            status: components["schemas"]["upheld__queue__steps__Status"];
             decision: components["schemas"]["Decision"] | null;
             /** Risk */
             risk: number | null;
@@ -3957,11 +4017,18 @@ export interface components {
             id: string;
             /** Text */
             text: string;
+            /** Title */
+            title?: string | null;
         };
         /** SourceForm */
         SourceForm: {
             /** Text */
             text: string;
+            /**
+             * Title
+             * @description What the whole text is about.
+             */
+            title?: string | null;
             /** Id */
             id: string;
         };
@@ -3969,6 +4036,8 @@ export interface components {
         SourceSummary: {
             /** Version */
             version: number;
+            /** Title */
+            title: string | null;
             /**
              * Content Hash
              * @description SHA-256 of the text as UTF-8.
@@ -3988,11 +4057,18 @@ export interface components {
         SourceText: {
             /** Text */
             text: string;
+            /**
+             * Title
+             * @description What the whole text is about.
+             */
+            title?: string | null;
         };
         /** SourceView */
         SourceView: {
             /** Version */
             version: number;
+            /** Title */
+            title: string | null;
             /**
              * Content Hash
              * @description SHA-256 of the text as UTF-8.
@@ -4010,6 +4086,12 @@ export interface components {
             /** Text */
             text: string;
         };
+        /**
+         * Speaker
+         * @description Who a turn is from.
+         * @enum {string}
+         */
+        Speaker: "system" | "user" | "assistant" | "tool";
         /**
          * Stability
          * @description How far the samples agree. It says nothing of whether they are true.
@@ -4168,7 +4250,7 @@ export interface components {
             id: string;
             /** Kind */
             kind: string;
-            status: components["schemas"]["upheld__services__jobs__steps__Status"];
+            status: components["schemas"]["upheld__queue__steps__Status"];
             decision: components["schemas"]["Decision"] | null;
             /** Risk */
             risk: number | null;
@@ -4346,6 +4428,38 @@ export interface components {
          * @enum {string}
          */
         Tier: "rule" | "nli" | "judge";
+        /**
+         * ToolCall
+         * @description What a tool was asked to do.
+         */
+        ToolCall: {
+            /** Name */
+            name: string;
+            /**
+             * Arguments
+             * @description JSON text as the model wrote it, so it may be malformed.
+             */
+            arguments: string;
+        };
+        /**
+         * ToolResult
+         * @description The stretch of a message's content that a tool returned.
+         */
+        ToolResult: {
+            /** Call Id */
+            call_id?: string | null;
+            /** Name */
+            name?: string | null;
+            /** Start */
+            start: number;
+            /** End */
+            end: number;
+            /**
+             * Is Error
+             * @default false
+             */
+            is_error?: boolean;
+        };
         /** Totals */
         Totals: {
             /**
@@ -4378,6 +4492,34 @@ export interface components {
             samples: components["schemas"]["Sample"][];
         };
         /**
+         * Turn
+         * @description One part of a message. An Anthropic user message with two tool results and some text is three turns.
+         */
+        Turn: {
+            /**
+             * Source Id
+             * @description `messages.N`. With a history and a question, N counts through the history and then the question.
+             */
+            source_id: string;
+            speaker: components["schemas"]["Speaker"];
+            /** Text */
+            text: string;
+            /**
+             * Offset
+             * @description Where the text starts in its message's content.
+             * @default 0
+             */
+            offset: number;
+            /** @description For a tool result, the call that it answers. */
+            call: components["schemas"]["ToolCall"] | null;
+            /**
+             * Is Error
+             * @description The protocol marked the result as an error. Only a tool result may have no text.
+             * @default false
+             */
+            is_error: boolean;
+        };
+        /**
          * Usage
          * @description What a set of replies cost, and how they ended.
          */
@@ -4408,6 +4550,8 @@ export interface components {
              * @description Null if the source has been erased.
              */
             text: string | null;
+            /** Title */
+            title?: string | null;
             /**
              * Version
              * @description Null unless it is a stored source.
@@ -4422,6 +4566,8 @@ export interface components {
         /**
          * VerificationBody
          * @description A case. Its sources are sent as text, or named if they are stored, or both.
+         *
+         *     With `messages`, the sources may be left out, and so may the answer if it is the last message.
          */
         VerificationBody: {
             /**
@@ -4453,14 +4599,25 @@ export interface components {
              * History
              * @default []
              */
-            history?: components["schemas"]["Message"][];
+            history?: {
+                [key: string]: unknown;
+            }[] | null;
+            /**
+             * Messages
+             * @default []
+             */
+            messages?: {
+                [key: string]: unknown;
+            }[] | null;
             /**
              * Sources
              * @default []
              */
-            sources?: (components["schemas"]["Source"] | string)[];
+            sources?: (components["schemas"]["Source"] | string | {
+                [key: string]: unknown;
+            })[];
             /** Answer */
-            answer: string;
+            answer?: string;
             /**
              * Source Ids
              * @description Stored sources, which follow those that are sent. The job pins their latest versions.
@@ -4472,6 +4629,8 @@ export interface components {
         VersionView: {
             /** Version */
             version: number;
+            /** Title */
+            title: string | null;
             /**
              * Content Hash
              * @description SHA-256 of the text as UTF-8.
@@ -4679,7 +4838,7 @@ export interface components {
          * Status
          * @enum {string}
          */
-        upheld__services__jobs__steps__Status: "queued" | "running" | "done" | "failed" | "cancelled";
+        upheld__queue__steps__Status: "queued" | "running" | "done" | "failed" | "cancelled";
     };
     responses: never;
     parameters: never;

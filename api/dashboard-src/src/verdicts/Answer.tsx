@@ -1,6 +1,5 @@
 import type { ComponentProps } from "react";
 import { Link } from "react-router";
-import type { Schemas } from "@/api/client";
 import { cut, type Span } from "@/text/cut";
 import { useAddress } from "@/ui/filters";
 import { lookOf } from "@/ui/tones";
@@ -45,25 +44,4 @@ export function Answer({ text, claims, selected }: { text: string; claims: reado
 export function ClaimLink({ number, ...link }: { number: number } & ComponentProps<"a">) {
   const to = useAddress().link("claim", String(number));
   return <Link to={to} replace preventScrollReset draggable={false} {...link} />;
-}
-
-/** What prompted an answer. It explains the answer and is not evidence. */
-export function Conversation({ question, history }: Pick<Schemas["CaseView"], "question" | "history">) {
-  return (
-    <>
-      {history.length > 0 && (
-        <details>
-          <summary>Earlier turns</summary>
-          <div className="stack tight">
-            {history.map(({ role, content }, index) => (
-              <blockquote key={index} className="text">
-                <strong>{role}</strong> {content}
-              </blockquote>
-            ))}
-          </div>
-        </details>
-      )}
-      {question && <blockquote className="text">{question}</blockquote>}
-    </>
-  );
 }

@@ -37,13 +37,18 @@ export function ClaimVerdict({ claim }: { claim: ExplainedClaim }) {
   );
 }
 
-export function ClaimReasons({ claim: { why, ruling, citations, label } }: { claim: ExplainedClaim }) {
+export function ClaimReasons({ claim: { why, ruling, citations, label, derivation } }: { claim: ExplainedClaim }) {
   return (
     <>
       {why && (
         <p className="toned" data-tone={lookOf(label).tone}>
           {words(why)}.
         </p>
+      )}
+      {derivation && (
+        <small>
+          Working: <code>{derivation}</code>
+        </small>
       )}
       {citations.length > 0 && <small>Cites {citations.join(", ")}</small>}
       {ruling && <blockquote>{ruling}</blockquote>}

@@ -1,10 +1,11 @@
 import { Card } from "@/ui/Card";
 import { useAddress } from "@/ui/filters";
 import { Loaded } from "@/ui/states";
-import { Answer, Conversation } from "./Answer";
+import { Answer } from "./Answer";
 import { ClaimList } from "./ClaimList";
 import { DecisionNotice } from "./DecisionNotice";
 import { SourcePane } from "./SourcePane";
+import { LastAsked } from "./Turn";
 import { useVerdicts } from "./useVerdicts";
 
 /** An answer beside its sources. Until a claim is chosen, the first that led to the decision is shown. */
@@ -22,7 +23,7 @@ export function JobVerdicts({ jobId }: { jobId: string }) {
             <div className="columns">
               <div className="stack">
                 <Card title="Answer" aside="Choose a claim to see its evidence">
-                  <Conversation {...texts} />
+                  <LastAsked {...texts} />
                   <Answer text={texts.answer} claims={claims} selected={selected?.number} />
                 </Card>
                 {claims.length > 0 && (
@@ -31,7 +32,7 @@ export function JobVerdicts({ jobId }: { jobId: string }) {
                   </Card>
                 )}
               </div>
-              <SourcePane sources={texts.sources} claim={selected} />
+              <SourcePane {...texts} claim={selected} />
             </div>
           </>
         );

@@ -1,17 +1,17 @@
 import { useEffect, useEffectEvent, useRef } from "react";
 import { Link, useLocation } from "react-router";
 import type { Schemas } from "@/api/client";
-import { cut } from "@/text/cut";
 import { plural } from "@/text/format";
 import { Card } from "@/ui/Card";
 import { Empty } from "@/ui/states";
-import { lookOf } from "@/ui/tones";
+import { Turn } from "./Turn";
 import type { ExplainedClaim } from "./useVerdicts";
+import { WithEvidence } from "./WithEvidence";
 
 export const sourcePath = (id: string) => `/sources/${encodeURIComponent(id)}`;
 
-/** A job's sources as they were then, scrolled to the evidence for one claim. */
-export function SourcePane({ sources, claim }: { sources: Schemas["UsedSource"][]; claim?: ExplainedClaim }) {
+/** A job's sources as they were then, and its conversation, scrolled to the evidence for one claim. */
+export function SourcePane({ sources, turns, question, claim }: Schemas["CaseView"] & { claim?: ExplainedClaim }) {
   const pane = useRef<HTMLOListElement>(null);
   const evidence = claim?.evidence ?? [];
   const { key: visit } = useLocation();
@@ -26,42 +26,32 @@ export function SourcePane({ sources, claim }: { sources: Schemas["UsedSource"][
   });
   useEffect(() => reveal(visit), [visit]);
 
+  // A lone question stands above the answer already, so it is repeated only to show evidence in it.
+  const isChat = turns.length > (question ? 1 : 0);
+  const shown = turns.filter((turn) => isChat || evidence.some(({ source_id }) => source_id === turn.source_id));
+  const isEmpty = sources.length + shown.length === 0;
+  const chatTitle = sources.length ? "Sources and conversation" : "Conversation";
   const note =
     claim && `${evidence.length ? plural(evidence.length, "passage") : "No evidence"} for claim ${claim.number}`;
   return (
     <div className="source-pane">
-      <Card title="Sources" aside={<span role="status">{note}</span>} flush>
-        {sources.length === 0 && <Empty title="The answer came with no sources" />}
-        <ol ref={pane} className="items source-list" tabIndex={0} hidden={sources.length === 0}>
-          {sources.map(({ id, text, version }, index) => (
+      <Card title={isChat ? chatTitle : "Sources"} aside={<span role="status">{note}</span>} flush>
+        {isEmpty && <Empty title="The answer came with no sources" />}
+        <ol ref={pane} className="items source-list" tabIndex={0} hidden={isEmpty}>
+          {sources.map(({ id, title, text, version }, index) => (
             <li key={index} className="stack tight">
               <div className="spread">
-                <h3>{id}</h3>
+                <h3>{title ? `${id}: ${title}` : id}</h3>
                 {version && text !== null && (
                   <Link to={`${sourcePath(id)}?version=${version}`}>Pinned to version {version}</Link>
                 )}
               </div>
               {text === null && <p className="soft">This source has been erased.</p>}
-              <p className="text">
-                {cut(
-                  text ?? "",
-                  evidence.filter((passage) => passage.source_id === id),
-                ).map((run) =>
-                  run.span ? (
-                    <mark
-                      key={run.start}
-                      className="evidence"
-                      data-tone={lookOf(claim?.label ?? "").tone}
-                      data-first={run.span === evidence[0]}
-                    >
-                      {run.text}
-                    </mark>
-                  ) : (
-                    run.text
-                  ),
-                )}
-              </p>
+              <WithEvidence id={id} text={text ?? ""} claim={claim} />
             </li>
+          ))}
+          {shown.map((turn, index) => (
+            <Turn key={index} turn={turn} claim={claim} />
           ))}
         </ol>
       </Card>

@@ -5,9 +5,10 @@ import { Tag } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
 import { Time } from "@/ui/figures";
 import { Loaded } from "@/ui/states";
-import { Answer, Conversation } from "@/verdicts/Answer";
+import { Answer } from "@/verdicts/Answer";
 import { ClaimReasons, ClaimVerdict } from "@/verdicts/ClaimList";
 import { DecisionNotice } from "@/verdicts/DecisionNotice";
+import { LastAsked } from "@/verdicts/Turn";
 import { type ExplainedClaim, useVerdicts, type Verdicts } from "@/verdicts/useVerdicts";
 import { type Job, JobLink, jobPath } from "../jobs/parts";
 import { pairClaims } from "./pairClaims";
@@ -60,7 +61,7 @@ function Side({ title, job, verdicts }: { title: string; job: Job; verdicts: Ver
   return (
     <Card title={title} aside={aside}>
       <DecisionNotice {...verdicts} />
-      <Conversation {...verdicts.case} />
+      <LastAsked {...verdicts.case} />
       <Answer text={verdicts.case.answer} claims={verdicts.result.claims} />
     </Card>
   );

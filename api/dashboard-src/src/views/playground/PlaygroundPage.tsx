@@ -9,16 +9,28 @@ import { Page } from "@/ui/Page";
 import { Loaded } from "@/ui/states";
 import { JobVerdicts } from "@/verdicts/JobVerdicts";
 import { jobPath, Unfinished } from "../jobs/parts";
+import { ConversationEditor, readConversation } from "./ConversationEditor";
 import { type Draft, SourcesEditor } from "./SourcesEditor";
 
-const BLANK = { question: "", answer: "", sources: [{ text: "" }] as Draft[] };
+const BLANK = { conversation: "", question: "", answer: "", sources: [{ text: "" }] as Draft[] };
 const EXAMPLE = {
+  ...BLANK,
   question: "How long will it take to repair my bike?",
   answer: "Repairs are finished in 2 to 3 working days. We send you a text message when your bike is ready.",
   sources: [
     { text: "Repairs are finished in 6 to 8 working days. We send you a text message when your bike is ready." },
   ],
 };
+const AGENT_MESSAGES = [
+  { role: "user", content: "Please cancel order 1042." },
+  {
+    role: "assistant",
+    tool_calls: [{ id: "1", type: "function", function: { name: "cancel_order", arguments: '{"order_id": 1042}' } }],
+  },
+  { role: "tool", tool_call_id: "1", content: '{"success": false, "error": "The order has already shipped."}' },
+  { role: "assistant", content: "I've cancelled your order." },
+];
+const AGENT_EXAMPLE = { ...BLANK, conversation: JSON.stringify(AGENT_MESSAGES, null, 2) };
 
 export function PlaygroundPage() {
   const [draft, setDraft] = useState(BLANK);
@@ -31,13 +43,21 @@ export function PlaygroundPage() {
 
   function submit(source_ids: string[]) {
     const sources = draft.sources.flatMap(({ id, text }, index) => (text ? [{ id: id ?? `${index + 1}`, text }] : []));
-    verify.mutate({ body: { question: draft.question || null, answer: draft.answer, sources, source_ids } });
+    const { messages, system } = readConversation(draft.conversation) ?? {};
+    if (system) sources.push({ id: "system", text: system });
+    const answer = draft.answer || undefined;
+    verify.mutate({ body: { messages, question: draft.question || null, answer, sources, source_ids } });
   }
 
   const example = (
-    <button type="button" onClick={() => setDraft(EXAMPLE)}>
-      Fill in an example
-    </button>
+    <>
+      <button type="button" onClick={() => setDraft(EXAMPLE)}>
+        Fill in an example
+      </button>
+      <button type="button" onClick={() => setDraft(AGENT_EXAMPLE)}>
+        Fill in an agent's conversation
+      </button>
+    </>
   );
   return (
     <Page title="Playground" about="Each check is a real job, under the project's policy." actions={example}>
@@ -47,6 +67,7 @@ export function PlaygroundPage() {
             title="The answer to check"
             aside={<UploadButton onRead={([file]) => edit({ answer: file?.text ?? "" })}>Read a file</UploadButton>}
           >
+            <ConversationEditor pasted={draft.conversation} onChange={(conversation) => edit({ conversation })} />
             <Input
               label="Question"
               placeholder="Optional"
@@ -56,7 +77,7 @@ export function PlaygroundPage() {
             <TextArea
               label="Answer"
               rows={6}
-              required
+              required={!draft.conversation.trim()}
               value={draft.answer}
               onChange={({ target }) => edit({ answer: target.value })}
             />

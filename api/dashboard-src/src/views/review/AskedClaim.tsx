@@ -5,9 +5,10 @@ import { Badge, Tag } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
 import { Loaded } from "@/ui/states";
 import { useKeys } from "@/ui/useKeys";
-import { Answer, Conversation } from "@/verdicts/Answer";
+import { Answer } from "@/verdicts/Answer";
 import { ClaimReasons, ClaimVerdict } from "@/verdicts/ClaimList";
 import { SourcePane } from "@/verdicts/SourcePane";
+import { LastAsked } from "@/verdicts/Turn";
 import { useVerdicts } from "@/verdicts/useVerdicts";
 import { jobPath } from "../jobs/parts";
 
@@ -44,11 +45,11 @@ export function AskedClaim({
                 <Marks passes={claim.label === "supported" || claim.label === "skipped"} {...marking} />
               </Card>
               <Card title="In its answer" aside={aside}>
-                <Conversation {...texts} />
+                <LastAsked {...texts} />
                 <Answer text={texts.answer} claims={[{ ...claim, number: undefined }]} />
               </Card>
             </div>
-            <SourcePane sources={texts.sources} claim={claim} />
+            <SourcePane {...texts} claim={claim} />
           </div>
         );
       }}

@@ -46,9 +46,9 @@ export function SourcePage() {
         title="Edit the source"
         submit="Save as a new version"
         action={save}
-        input={(values) => ({ params: { path }, body: { text: values.text("text") } })}
+        input={(values) => ({ params: { path }, body: { title: values.optional("title"), text: values.text("text") } })}
       >
-        <SourceText initial={source.data.text} />
+        <SourceText initial={source.data.text} title={source.data.title} />
       </Ask>
     </>
   );
@@ -57,11 +57,12 @@ export function SourcePage() {
       <div className="columns with-aside">
         <div className="stack">
           <Loaded query={source}>
-            {({ version, text }) => (
+            {({ version, title, text }) => (
               <Card
                 title={`Version ${version}`}
                 aside={latest && latest > version && <Badge label="flagged">Version {latest} is newer</Badge>}
               >
+                {title && <h3>{title}</h3>}
                 <p className="text">{text}</p>
               </Card>
             )}

@@ -1,12 +1,13 @@
 import { useState } from "react";
 import { UploadButton } from "@/ui/buttons";
-import { TextArea } from "@/ui/forms";
+import { Input, TextArea } from "@/ui/forms";
 
-/** The field `text` of a form, typed or read from a file. */
-export function SourceText({ initial = "" }: { initial?: string }) {
+/** The fields `title` and `text` of a form. The text is typed or read from a file. */
+export function SourceText({ initial = "", title }: { initial?: string; title?: string | null }) {
   const [text, setText] = useState(initial);
   return (
     <>
+      <Input label="Title" name="title" placeholder="Optional" maxLength={500} defaultValue={title ?? ""} />
       <TextArea label="Text" rows={12} required value={text} onChange={({ target }) => setText(target.value)} />
       {/* A text area would change a file's line ends, and so make a new version of an unchanged source. */}
       <input type="hidden" name="text" value={text} />

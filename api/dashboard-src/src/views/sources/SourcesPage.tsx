@@ -22,7 +22,9 @@ export function SourcesPage() {
       title="Add a source"
       submit="Save"
       action={create}
-      input={(values) => ({ body: { id: values.text("id").trim(), text: values.text("text") } })}
+      input={(values) => ({
+        body: { id: values.text("id").trim(), title: values.optional("title"), text: values.text("text") },
+      })}
     >
       <Input label="Id" name="id" required maxLength={200} pattern="[^.\/][^\/]*" hint="No slash, and no dot first." />
       <SourceText />
