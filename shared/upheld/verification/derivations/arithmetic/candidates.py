@@ -6,7 +6,8 @@ from typing import NamedTuple
 from upheld.verification.derivations.arithmetic import formulas, totals
 from upheld.verification.derivations.arithmetic.goal import Goal
 from upheld.verification.derivations.arithmetic.operands import Operands, distinct
-from upheld.verification.derivations.arithmetic.working import Operand, Step
+from upheld.verification.derivations.arithmetic.swaps import swaps
+from upheld.verification.derivations.arithmetic.working import Operand, Step, difference, total
 from upheld.verification.english.arithmetic import Cue
 
 _MOST_FAMILIES = 6
@@ -28,16 +29,15 @@ def tiers(goal: Goal, operands: Operands) -> Iterator[Tier]:
     calculates = goal.figure.kind == "money" or not goal.cues.isdisjoint(_CALCULATES)
     if calculates or goal.is_percentage or Cue.PRODUCT in goal.cues:
         yield from _from_quoted(goal, operands, own)
+    recalled = [o for o in operands.recalled if o.number != goal.figure.number] if goal.figure.kind == "money" else []
+    if goal.figure.kind == "money" and goal.cues:
+        yield from _from_swaps(goal, operands, [*operands.said, *own] or recalled, own)
     yield from _from_records(goal, operands, own)
+    yield from _from_replies(goal, operands, own, recalled)
     nearby = [operand for operand in operands.nearby if calculates or _is_field(operand)]
     yield from _from_passages(goal, operands, own, nearby)
     if calculates:
-        yield from _from_lists(goal, operands, [*operands.said, *own])
-    if goal.figure.kind == "money" and operands.recalled:
-        yield Tier(formulas.runs(goal, operands.recalled))
-        yield Tier(formulas.columns(goal, operands.recalled))
-        yield Tier(formulas.one_step(goal, distinct([*own, *reversed(operands.recalled)], 6), cued=True))
-        yield from _from_lists(goal, operands, [*operands.recalled, *own])
+        yield from _from_lists(goal, operands, [*operands.said, *own] or recalled)
 
 
 def _from_quoted(goal: Goal, operands: Operands, own: list[Operand]) -> Iterator[Tier]:
@@ -56,6 +56,16 @@ def _from_quoted(goal: Goal, operands: Operands, own: list[Operand]) -> Iterator
     yield Tier(formulas.columns(goal, [*said, *own]))
     yield Tier(formulas.runs(goal, operands.worked_out))
     yield from map(Tier, formulas.two_steps(goal, own))
+
+
+def _from_swaps(goal: Goal, operands: Operands, mentioned: list[Operand], own: list[Operand]) -> Iterator[Tier]:
+    prices = [operand for operand in mentioned if operand.kind == "money"]
+    costs = list(swaps(prices, operands.scene.index))
+    if Cue.DIFFERENCE in goal.cues:
+        yield Tier([*costs, *(difference(*reversed(cost.parts)) for cost in costs)], directed=True)
+    if costs:
+        balances = distinct(goal.alike([*own, *operands.picked]), 3)
+        yield Tier(step for cost in costs for held in balances for step in (total(held, cost), difference(held, cost)))
 
 
 def _from_records(goal: Goal, operands: Operands, own: list[Operand]) -> Iterator[Tier]:
@@ -85,6 +95,15 @@ def _from_records(goal: Goal, operands: Operands, own: list[Operand]) -> Iterato
     yield Tier(totals.between([step for steps in sums for step in steps[:1]]))
 
 
+def _from_replies(goal: Goal, operands: Operands, own: list[Operand], recalled: list[Operand]) -> Iterator[Tier]:
+    """A reply often totals what the one before it listed, or takes a payment from its total."""
+    if recalled:
+        yield Tier(formulas.runs(goal, recalled))
+        yield Tier(formulas.columns(goal, recalled))
+        pool = distinct([*own, *operands.said[-1:], *reversed(recalled[-3:]), *operands.picked], 6)
+        yield Tier(formulas.one_step(goal, pool, cued=bool(goal.cues)))
+
+
 def _from_passages(goal: Goal, operands: Operands, own: list[Operand], nearby: list[Operand]) -> Iterator[Tier]:
     quoted = [*own, *operands.asked, *reversed(operands.said[-3:])] if nearby else []
     counts = [count for member in operands.members[:2] for count in totals.quantities(member.owner or member)]
@@ -110,10 +129,7 @@ def _from_lists(goal: Goal, operands: Operands, mentioned: list[Operand]) -> Ite
         yield from map(Tier, formulas.subsets(amounts))
     if Cue.DIFFERENCE in goal.cues:
         for size in (2, 3):
-            yield Tier(formulas.exchanges(quoted[-6:], quoted[-6:], size))
-        for column in listed:
-            for size in range(1, min(len(quoted), 3) + 1):
-                yield Tier(formulas.exchanges(column[:6], quoted[-size:], size))
+            yield Tier(formulas.exchanges(quoted[-6:], size))
 
 
 def _latest(own: list[Operand], said: list[Operand], most: int) -> list[Operand]:

@@ -5,51 +5,60 @@ are sparse around the claimed value: few enough that a number picked there at ra
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
-from upheld.verification.derivations.arithmetic.working import CHANGE, FALL, QUOTIENT, RISE, SHARE, Step
+from upheld.verification.derivations.arithmetic.working import DIVISIONS, Step
 
-MOST_CHANCE = 0.045
-"""For the densest sets that are tried. Most are far sparser: `make bench-derivations` measures the whole."""
-_REACH = 3
-"""The neighbourhood runs from a third of the value to three times it."""
-_WIDTH = math.log(_REACH**2)
-_DIVISIONS = (QUOTIENT, SHARE, CHANGE, RISE, FALL)
+_WIDE, _NARROW = 3, 1.25
+"""The neighbourhood runs from a third of the value to three times it. Results cluster, so its middle counts apart."""
 _GRAINS = (1, 5, 10, 50, 100, 500, 1000, 10_000, 100_000)
 """Round operands give round results, and invented values are round too, so those are compared among themselves."""
+_MOST_DIRECTED = 2
 
 
 class Neighbourhood:
     """The results that were tried around one number, counted in steps of its last digit."""
 
-    def __init__(self, number: float, step: float) -> None:
-        self._step = step
-        self._sign = -1 if number < 0 else 1
+    def __init__(self, number: float, step: float, most_chance: float) -> None:
+        self._scale = (-1 if number < 0 else 1) / step
         self._place = round(abs(number) / step)
+        self._most_chance = most_chance
         self._grains = [grain for grain in _GRAINS if self._place % grain == 0]
-        self._taken: set[int] = set()
         self._may_be_cut = step < 1 and self._place >= 100
+        self._taken: set[int] = set()
+        self._directed: set[int] = set()
 
     def results(self, steps: Iterable[Step]) -> dict[int, Step]:
         """The first calculation that lands on each place nearby. A half goes either way, and a quotient may be cut."""
-        low, high, scale = self._place / _REACH - 0.5, self._place * _REACH + 0.5, self._sign / self._step
+        low, high = self._place / _WIDE - 0.5, self._place * _WIDE + 0.5
         found: dict[int, Step] = {}
         for step in steps:
-            if low <= (place := step.number * scale) <= high:
+            if low <= (place := step.number * self._scale) <= high:
                 found.setdefault(int(place + 0.500001), step)
-                if abs(place % 1 - 0.5) < 1e-6 or (self._may_be_cut and step.operation in _DIVISIONS):
+                if abs(place % 1 - 0.5) < 1e-6 or (self._may_be_cut and step.operation in DIVISIONS):
                     found.setdefault(int(place), step)
         return found
 
     def match(self, results: dict[int, Step], *, directed: bool) -> Step | None:
         """The calculation that gives the number, unless these results and those tried before are too dense.
 
-        A `directed` set is one whose operation and operands the claim chose. It may explain even a small whole number.
+        A `directed` set is one whose operation and operands the claim chose. A few of its results are tried however
+        small the number is, or "the difference is 3" could never be explained.
         """
         others = (self._taken | results.keys()) - {self._place}
-        covered = max(grain * sum(place % grain == 0 for place in others) for grain in self._grains)
-        chance = (covered + (not directed)) / (_WIDTH * max(self._place, 1))
-        if chance > MOST_CHANCE and not (directed and len(results) <= 2):
+        if directed and len(chosen := (self._directed | results.keys()) - {self._place}) <= _MOST_DIRECTED:
+            self._directed = chosen
+        elif self._chance(others) > self._most_chance:
             return None
         self._taken = others
         return results.get(self._place)
+
+    def _chance(self, others: Collection[int]) -> float:
+        place = max(self._place, 1)
+        middle = [other for other in others if place / _NARROW <= other <= place * _NARROW]
+        # The match itself is one more result. One neighbour in the middle is no cluster, and is left out.
+        wide = (self._covered(others) + 1) / (2 * math.log(_WIDE) * place)
+        return max(wide, self._covered(sorted(middle)[1:]) / (2 * math.log(_NARROW) * place))
+
+    def _covered(self, places: Collection[int]) -> int:
+        return max(grain * sum(place % grain == 0 for place in places) for grain in self._grains)

@@ -21,7 +21,10 @@ def counts(scene: Scene) -> Iterator[Finding]:
     numbers = [value for value in scene.values if not value.dimension and value.figure and value.figure % 1 == 0]
     for value in numbers[:_MOST_COUNTS]:
         phrase, stems = noun_phrase(scene.statement, value.end)
-        if stems and (found := _count(value, phrase, stems, scene)):
+        is_count = (
+            scene.statement[value.end : value.end + 1] == " " and "." not in scene.statement[value.start : value.end]
+        )
+        if stems and is_count and (found := _count(value, phrase, stems, scene)):
             yield found
 
 

@@ -1,6 +1,7 @@
 """Explains the values of a claim that the evidence does not state."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from upheld.verification.derivations.arithmetic.figures import Figure
 from upheld.verification.derivations.arithmetic.operands import Operands
@@ -35,12 +36,13 @@ def _open(operands: Operands) -> list[Figure]:
 
 
 def _explain(figure: Figure, operands: Operands, budget: Budget) -> Finding | None:
+    prove = partial(carried_over, scene=operands.scene, calculate=calculations)
     found = repeated(figure, operands.scene)
     if not found and figure.number not in operands.used:
-        found = search(figure, operands, budget)
+        found = search(figure, operands, budget, prove)
     if (found and found.holds) or not figure.kind:
         return found
-    return carried_over(figure, operands.scene, calculations) or found
+    return prove(figure) or found
 
 
 def _searched(figures: list[Figure], operands: Operands) -> Iterator[Finding]:

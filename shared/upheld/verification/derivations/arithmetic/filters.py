@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from upheld.verification.derivations.arithmetic.families import Family, Member
+from upheld.verification.english.arithmetic import LABELS
 from upheld.verification.english.comparisons import UNNAMED
 from upheld.verification.english.words import terms
 from upheld.verification.index import Entry
@@ -38,8 +39,10 @@ def named_filters(family: Family, stems: Collection[str]) -> list[Filter]:
 
 
 def kind_stems(family: Family) -> set[str]:
-    """The stems that may stand for a member: the list's label, and the words of its first keys, as in "order id"."""
-    return set(terms(" ".join([family.label, *islice(family.members[0].fields, 2)])))
+    """The stems that may stand for a member: the list's label, and what its members are named by, as in "order id"."""
+    keys = (key.rpartition(" ") for key in islice(family.members[0].fields, 3))
+    named = [kind or last for kind, _, last in keys if not kind or last in LABELS or last == "name"]
+    return set(terms(" ".join([family.label, *named])))
 
 
 def value_text(entry: Entry) -> str:

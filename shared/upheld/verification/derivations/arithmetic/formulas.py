@@ -110,14 +110,10 @@ def subsets(amounts: Sequence[Operand]) -> Iterator[Iterator[Step]]:
         yield (do.total(*chosen) for chosen in combinations(amounts, size))
 
 
-def exchanges(old: Sequence[Operand], new: Sequence[Operand], size: int) -> Iterator[Step]:
-    """What it costs to swap so many things for as many others."""
-    bought = [do.total(*chosen) if size > 1 else chosen[0] for chosen in combinations(new, size)]
-    for chosen in combinations(old, size):
-        returned = do.total(*chosen) if size > 1 else chosen[0]
-        for others in bought:
-            if _share_nothing(returned, others):
-                yield from _differences(others, returned)
+def exchanges(amounts: Sequence[Operand], size: int) -> Iterator[Step]:
+    """What it costs to swap so many of the things for as many others."""
+    groups = [do.total(*chosen) for chosen in combinations(amounts, size)]
+    return (step for a, b in combinations(groups, 2) if _share_nothing(a, b) for step in _differences(a, b))
 
 
 def net_of(amounts: Sequence[Operand]) -> Iterator[Step]:
@@ -160,6 +156,7 @@ def _differences(a: Term, b: Term) -> tuple[Step, Step]:
 
 
 def _products(amounts: Sequence[Term], factors: Sequence[Term]) -> Iterator[Step]:
+    amounts = [amount for amount in amounts if isinstance(amount, Step) or amount.kind != "share"]
     return (do.product(amount, factor) for amount in amounts for factor in factors if amount is not factor)
 
 

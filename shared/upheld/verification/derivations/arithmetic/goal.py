@@ -13,6 +13,8 @@ from upheld.verification.findings import Scene
 _FOLLOWED_BY_A_WORD = re.compile(r" [^\W\d]")
 _SHORT_ANSWER = 3
 """Content words. A claim of so few leaves it to the question to say what was worked out."""
+_LARGEST_COUNT = 24
+_CENTS = re.compile(r"\.\d\d\Z")
 _LARGEST_FACTOR = 1e6
 
 
@@ -43,13 +45,23 @@ class Goal:
         kind, unit = self.figure.kind, self.figure.unit
         found = []
         for operand in operands:
-            is_field = operand.entry is not None and operand.entry.passage.structured
-            may_be_amount = operand.number > 99 or "." in operand.written
             if operand.kind == kind:
                 found.append(operand._replace(number=operand.number * operand.unit / unit) if kind else operand)
-            elif (not operand.kind and (is_field or may_be_amount)) or self.stands_alone or self.is_named_like(operand):
+            elif (
+                (not operand.kind and self._may_lack_its_unit(operand))
+                or self.stands_alone
+                or self.is_named_like(operand)
+            ):
                 found.append(operand)
         return found
+
+    def _may_lack_its_unit(self, bare: Operand) -> bool:
+        """Small bare numbers are counts and ratings, except in a table that is in thousands or millions."""
+        is_cell = bare.entry is not None and bare.entry.passage.structured
+        if is_cell and (self.figure.scale > 1 or self.is_percentage or not bare.number):
+            return True
+        least = _LARGEST_COUNT if is_cell or "." in bare.written else 4 * _LARGEST_COUNT
+        return abs(bare.number) > least or _CENTS.search(bare.written) is not None
 
     def factors(self, operands: Iterable[Operand]) -> list[Operand]:
         """Those that may multiply or divide another to make it."""

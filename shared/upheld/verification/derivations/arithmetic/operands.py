@@ -1,5 +1,6 @@
 """Gathers the numbers that a claim's value may have been worked out from, the likeliest first."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
@@ -17,6 +18,9 @@ _MOST_FIELDS = 40
 _SMALL_INDEX = 150
 """Passages. Of so few, any may hold an operand."""
 _LONGEST_NAME = 40
+_LONGEST_FIELD = 80
+_ADDRESS_OR_NAME = re.compile(r"[A-Z][a-z]|\d:\d")
+"""A bare number in a short field such as "12 Mill Lane", "Model 3" or "01:00+1" is no quantity."""
 _MOST_REPLIES = 4
 _LONGEST_REPLY = 2000
 
@@ -75,11 +79,14 @@ class Operands:
 
     @cached_property
     def recalled(self) -> list[Operand]:
-        """The amounts that recent replies quoted from the evidence, in their order."""
+        """The amounts of the last replies that had any, in their order. Those that are results are still unproven."""
         found: list[Operand] = []
         for reply in reversed(recent_replies(self.scene)):
             amounts = (figure for figure in figures_in(reply) if figure.kind == "money")
-            found[:0] = [operand_of(figure) for figure in amounts if is_stated(figure.value, self.scene.index)]
+            found[:0] = [
+                operand_of(figure)._replace(unproven=None if is_stated(figure.value, self.scene.index) else figure)
+                for figure in amounts
+            ]
             if len(found) > 1:
                 break
         return found
@@ -123,7 +130,7 @@ def is_stated(value: Value, index: SourceIndex) -> bool:
 
 
 def operand_of(figure: Figure, name: str = "", entry: Entry | None = None) -> Operand:
-    return Operand(figure.number, figure.kind, figure.written, name, entry, unit=figure.unit)
+    return Operand(figure.number, figure.kind, figure.written, name, entry, unit=figure.unit, scale=figure.scale)
 
 
 def recent_replies(scene: Scene) -> list[str]:
@@ -138,7 +145,10 @@ def stated_in(entry: Entry, name: str | None = None) -> list[Operand]:
     if name is None:
         name = passage.key[:_LONGEST_NAME]
     values = (value for value in entry.values[:_MOST_FIELDS] if value.start >= _after_key(entry))
-    return [operand_of(figure, name, entry) for value in values if (figure := read_figure(passage.text, value))]
+    figures = [figure for value in values if (figure := read_figure(passage.text, value))]
+    if passage.key and len(figures) == 1 and _ADDRESS_OR_NAME.search(passage.text, _after_key(entry)):
+        figures = [figure for figure in figures if figure.kind or len(passage.text) > _LONGEST_FIELD]
+    return [operand_of(figure, name, entry) for figure in figures]
 
 
 def field_of(entry: Entry, name: str | None = None) -> Operand | None:

@@ -1,17 +1,23 @@
 """Looks for the calculation behind a value."""
 
+import math
+from collections.abc import Callable
 from itertools import islice
-from typing import NamedTuple
 
-from upheld.verification.derivations.arithmetic.candidates import tiers
+from upheld.verification.derivations.arithmetic.candidates import Tier, tiers
 from upheld.verification.derivations.arithmetic.chance import Neighbourhood
 from upheld.verification.derivations.arithmetic.families import layout
 from upheld.verification.derivations.arithmetic.figures import Figure
 from upheld.verification.derivations.arithmetic.goal import goal_of
 from upheld.verification.derivations.arithmetic.operands import Operands
-from upheld.verification.derivations.arithmetic.working import Step, finding
+from upheld.verification.derivations.arithmetic.working import DIFFERENCE, PRODUCT, SUM, Step, finding, leaves
 from upheld.verification.findings import Finding
 
+Prove = Callable[[Figure], Finding | None]
+
+_MOST_CHANCE = 0.035
+"""For the densest sets that are tried. Most are far sparser: `make bench-derivations` measures the whole."""
+_MOST_UNPROVEN = 2
 _NEAR_MISS = 0.35
 """How far off a value may be, as a share of it, for a calculation to look like the one that was meant."""
 _SMALL = 12
@@ -27,29 +33,46 @@ class Budget:
         self.left = 2500
 
 
-class _Reading(NamedTuple):
-    """One way to take a value: "$16.8 million" is 16,800 beside a table in thousands."""
-
-    scale: float
-    neighbourhood: Neighbourhood
-
-
-def search(figure: Figure, operands: Operands, budget: Budget) -> Finding | None:
+def search(figure: Figure, operands: Operands, budget: Budget, prove: Prove) -> Finding | None:
     """The calculation that gives the value or, failing that, the one that was plainly meant, with its true result."""
-    readings = [_Reading(s, Neighbourhood(figure.number / s, _step(figure) / s)) for s in _scales(figure, operands)]
+    goal = goal_of(figure, operands.scene)
+    most_chance = _MOST_CHANCE if goal.cues else _MOST_CHANCE / 2
+    readings = {
+        scale: Neighbourhood(figure.number / scale, _step(figure) / scale, most_chance)
+        for scale in _scales(figure, operands)
+    }
     meant: list[Step] = []
-    for tier in tiers(goal_of(figure, operands.scene), operands):
+    for tier in tiers(goal, operands):
         steps = list(islice(tier.steps, budget.left))
         budget.left -= len(steps)
-        for reading in readings if steps else ():
-            results = reading.neighbourhood.results(steps)
-            if results and (step := reading.neighbourhood.match(results, directed=tier.directed)):
+        for scale, neighbourhood in readings.items() if steps else ():
+            results = neighbourhood.results(steps)
+            step = neighbourhood.match(results, directed=tier.directed) if results else None
+            if step and _is_sound(step, figure, scale, tier) and _is_proven(step, prove):
                 return operands.accept(step, figure)
-            if tier.directed and reading.scale == 1 and not meant and (figure.kind or figure.number > _SMALL):
-                meant = [step for step in results.values() if _is_near(step, figure)]
+            if tier.directed and scale == 1 and not meant and (figure.kind or figure.number > _SMALL):
+                meant = [step for step in results.values() if _is_near(step, figure) and not _mixes_scales(step)]
         if not budget.left:
             break
     return _correction(meant, figure)
+
+
+def _is_sound(step: Step, figure: Figure, scale: float, tier: Tier) -> bool:
+    """Nobody drops the cents of a sum without saying so, so such a match is more likely chance."""
+    is_exact = math.isclose(step.number * scale, figure.number, abs_tol=0.006)
+    may_be_rounded = figure.value.loose or figure.step != 1 or step.operation not in (SUM, DIFFERENCE, PRODUCT)
+    return (is_exact or may_be_rounded or tier.directed) and not _mixes_scales(step)
+
+
+def _mixes_scales(step: Step) -> bool:
+    """Whether "$4 million" meets a cell that only says 4."""
+    used = list(leaves(step))
+    return any(o.scale > 1 for o in used) and any(o.scale == 1 and o.entry and o.kind != "share" for o in used)
+
+
+def _is_proven(step: Step, prove: Prove) -> bool:
+    unproven = [operand.unproven for operand in leaves(step) if operand.unproven]
+    return len(unproven) <= _MOST_UNPROVEN and all(map(prove, unproven))
 
 
 def _correction(meant: list[Step], figure: Figure) -> Finding | None:
@@ -62,6 +85,7 @@ def _correction(meant: list[Step], figure: Figure) -> Finding | None:
 
 
 def _scales(figure: Figure, operands: Operands) -> list[float]:
+    """The ways to take a value: "$16.8 million" is also 16,800, beside a table in thousands."""
     noted = layout(operands.scene.index).scales
     if figure.scale > 1:
         return [1, *sorted(scale for scale in noted if scale > 1)]

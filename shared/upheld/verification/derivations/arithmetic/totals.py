@@ -41,7 +41,9 @@ def amounts(goal: Goal, columns: dict[str, Column]) -> dict[str, Column]:
     """The columns that may be added to make the goal. Debits are often negative, and are spoken of as positive."""
     found = {}
     for key, column in columns.items():
-        if len(alike := goal.alike(column)) == len(column):
+        alike = goal.alike(column)
+        if any(cell.number for cell in alike):
+            alike = alike if len(alike) == len(column) else column  # One amount shows what the small ones are.
             is_debits = goal.figure.number > 0 and all(cell.number <= 0 for cell in column)
             found[key] = [_unsigned(cell) for cell in alike] if is_debits else alike
     typed = {key: column for key, column in found.items() if column[0].kind == goal.figure.kind}

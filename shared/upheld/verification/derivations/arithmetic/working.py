@@ -28,6 +28,9 @@ class Operand(NamedTuple):
     value: Value | None = None
     """The claim's own value, if the claim takes it over from the question."""
     unit: float = 1.0
+    scale: float = 1.0
+    unproven: Figure | None = None
+    """An earlier reply's result, which must be worked out again before anything may rest on it."""
 
 
 class Operation(NamedTuple):
@@ -54,6 +57,7 @@ FALL = Operation("({0} - {1}) / {0}", "the change from {0} to {1}", "is a fall o
 PART = Operation("{1} × {0}", "{1} of {0}")
 DISCOUNTED = Operation("{0} × (1 - {1})", "{0} with {1} off")
 SURCHARGED = Operation("{0} × (1 + {1})", "{0} with {1} added", "is a total of")
+DIVISIONS = (QUOTIENT, SHARE, CHANGE, RISE, FALL)
 
 
 class Step(NamedTuple):
