@@ -9,10 +9,12 @@ from upheld.verification.derivations.arithmetic.operands import Operands, distin
 from upheld.verification.derivations.arithmetic.swaps import swaps
 from upheld.verification.derivations.arithmetic.working import Operand, Step, difference, total
 from upheld.verification.english.arithmetic import Cue
+from upheld.verification.english.words import terms
 
 _MOST_FAMILIES = 6
 _MOST_OWN = 8
 _CALCULATES = frozenset({Cue.TOTAL, Cue.DIFFERENCE, Cue.CHANGE, Cue.AVERAGE, Cue.RATIO, Cue.RISE, Cue.FALL})
+_BILLS = frozenset({Cue.TOTAL, Cue.PRODUCT, Cue.PERCENT, Cue.DISCOUNT, Cue.SURCHARGE})
 
 
 class Tier(NamedTuple):
@@ -31,6 +33,7 @@ def tiers(goal: Goal, operands: Operands) -> Iterator[Tier]:
         yield from _from_quoted(goal, operands, own)
     recalled = [o for o in operands.recalled if o.number != goal.figure.number] if goal.figure.kind == "money" else []
     if goal.figure.kind == "money" and goal.cues:
+        yield from _from_named(goal, operands, own)
         yield from _from_swaps(goal, operands, [*operands.said, *own] or recalled, own)
     yield from _from_records(goal, operands, own)
     yield from _from_replies(goal, operands, own, recalled)
@@ -42,7 +45,11 @@ def tiers(goal: Goal, operands: Operands) -> Iterator[Tier]:
 
 def _from_quoted(goal: Goal, operands: Operands, own: list[Operand]) -> Iterator[Tier]:
     said = operands.said
+    if goal.is_whole_claim and said[-1:] == operands.worked_out[-1:] and goal.alike(said[-1:]):
+        said = said[:-1]  # A closing "Answer: 5" after "The average is 4" is a slip, and no further step.
     yield Tier(formulas.one_step(goal, own, cued=True), directed=len(own) <= 3)
+    if {Cue.TOTAL, Cue.DIFFERENCE} <= goal.cues:
+        yield Tier(formulas.paired(goal, said), directed=True)
     for reach in range(2, 4):
         yield Tier(formulas.one_step(goal, _latest(own, said, reach), cued=True), directed=True)
     is_summary = not goal.cues.isdisjoint((Cue.TOTAL, Cue.AVERAGE))
@@ -50,12 +57,21 @@ def _from_quoted(goal: Goal, operands: Operands, own: list[Operand]) -> Iterator
     yield Tier(formulas.runs(goal, own[::-1]))
     yield Tier(formulas.runs(goal, said), directed=is_summary)
     yield Tier(formulas.runs(goal, [*said, *own]))
+    yield Tier(formulas.columns(goal, [*said, *own]))
     near = distinct([*own, *reversed(said[-4:]), *operands.asked], 7)
     yield Tier(formulas.one_step(goal, near, cued=True))
     yield Tier(formulas.one_step(goal, near, cued=False))
-    yield Tier(formulas.columns(goal, [*said, *own]))
     yield Tier(formulas.runs(goal, operands.worked_out))
     yield from map(Tier, formulas.two_steps(goal, own))
+
+
+def _from_named(goal: Goal, operands: Operands, own: list[Operand]) -> Iterator[Tier]:
+    """The things that the text names, added up; and a field that it names, such as a balance, after the last amount."""
+    yield Tier(totals.of_the_named(goal, operands.families[:_MOST_FAMILIES], operands.spoken_of), directed=True)
+    claimed = set(terms(operands.scene.statement))
+    fields = [field for field in goal.alike(operands.picked) if field.name and claimed.issuperset(terms(field.name))]
+    latest = goal.alike([*operands.said, *own])[-1:]
+    yield Tier(formulas.one_step(goal, distinct([*fields[:1], *latest], 2), cued=False), directed=True)
 
 
 def _from_swaps(goal: Goal, operands: Operands, mentioned: list[Operand], own: list[Operand]) -> Iterator[Tier]:
@@ -76,7 +92,7 @@ def _from_records(goal: Goal, operands: Operands, own: list[Operand]) -> Iterato
     families = operands.families[:_MOST_FAMILIES]
     tables = [totals.number_columns(family) for family in families]
     sums = [list(totals.down(goal, columns)) for columns in tables]
-    rows = [step for member in members for step in totals.across(goal, member)]
+    rows = [step for member in members for step in totals.across(goal, member)] if goal.cues else []
     for column in (column for columns in tables[:1] for column in columns.values() if goal.is_named_like(column[0])):
         pairs = formulas.one_step(goal, column, cued=True) if len(column) <= 3 else ()
         yield Tier([*pairs, *totals.down(goal, {"": column})], directed=True)
@@ -92,7 +108,8 @@ def _from_records(goal: Goal, operands: Operands, own: list[Operand]) -> Iterato
         yield Tier(totals.by_group(goal, family, columns))
     beside = distinct([*quoted, *totals.quantities(members[0]), *operands.said[-2:], *operands.picked], 6)
     yield Tier(formulas.on_totals(goal, [*(step for steps in sums[:2] for step in steps[:1]), *rows[:2]], beside))
-    yield Tier(totals.between([step for steps in sums for step in steps[:1]]))
+    if Cue.DIFFERENCE in goal.cues:
+        yield Tier(totals.between([step for steps in sums for step in steps[:1]]))
 
 
 def _from_replies(goal: Goal, operands: Operands, own: list[Operand], recalled: list[Operand]) -> Iterator[Tier]:
@@ -114,7 +131,9 @@ def _from_passages(goal: Goal, operands: Operands, own: list[Operand], nearby: l
     yield Tier(formulas.one_step(goal, pool[:8], cued=False))
     yield Tier(formulas.on_totals(goal, list(formulas.runs(goal, [*operands.said, *own]))[:3], pool))
     yield Tier(formulas.one_step(goal, pool, cued=True))
-    if goal.figure.kind == "money" or not goal.cues.isdisjoint((Cue.TOTAL, Cue.PRODUCT, Cue.PERCENT)):
+    if not goal.cues.isdisjoint(_BILLS) or (
+        goal.figure.kind == "money" and (goal.implied or Cue.DIFFERENCE in goal.cues)
+    ):
         yield from map(Tier, formulas.two_steps(goal, pool))
 
 

@@ -13,6 +13,8 @@ from upheld.verification.findings import Finding, Scene
 
 _MOST_VALUES = 24
 _MOST_SEARCHES = 8
+_CODE_DIGITS = 6
+"""A bare number of so many digits and no separator is a code, and no result."""
 
 
 def calculations(scene: Scene) -> Iterator[Finding]:
@@ -38,7 +40,8 @@ def _open(operands: Operands) -> list[Figure]:
 def _explain(figure: Figure, operands: Operands, budget: Budget) -> Finding | None:
     prove = partial(carried_over, scene=operands.scene, calculate=calculations)
     found = repeated(figure, operands.scene)
-    if not found and figure.number not in operands.used:
+    is_code = not figure.kind and figure.written.isdecimal() and len(figure.written) >= _CODE_DIGITS
+    if not found and not is_code and figure.number not in operands.used:
         found = search(figure, operands, budget, prove)
     if (found and found.holds) or not figure.kind:
         return found

@@ -60,6 +60,13 @@ def columns(goal: Goal, quoted: Sequence[Operand]) -> Iterator[Step]:
             yield from _differences(totals[1], totals[0])
 
 
+def paired(goal: Goal, quoted: Sequence[Operand]) -> Iterator[Step]:
+    """The total difference, where all that was quoted is a list of old and new values."""
+    alike = goal.alike(quoted)
+    if len(alike) >= 4 and len(alike) % 2 == 0:
+        yield from _differences(do.total(*alike[1::2]), do.total(*alike[::2]))
+
+
 def on_totals(goal: Goal, totals: Sequence[Step], pool: Sequence[Operand]) -> Iterator[Step]:
     """A total times or over a quantity, taken from a balance, with a discount, or as a share of something."""
     if goal.is_percentage:

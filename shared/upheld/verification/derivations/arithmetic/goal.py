@@ -28,6 +28,7 @@ class Goal:
     implied: tuple[Operand, ...]
     stands_alone: bool
     """A bare number that counts nothing may be a measure or an amount without its unit."""
+    is_whole_claim: bool
     noun: frozenset[str]
     """The stems of what a bare number counts."""
 
@@ -81,7 +82,8 @@ def goal_of(figure: Figure, scene: Scene) -> Goal:
     spelled_out = {value.figure: value for value in scene.values if value.dimension == "duration"}
     factors = tuple(Operand(n, "", str(n), value=spelled_out.get(n)) for n in implied)
     following = "" if figure.kind or stands_alone else scene.statement[figure.value.end :]
-    return Goal(figure, cues(text), factors, stands_alone, frozenset(terms(" ".join(following.split()[:2]))))
+    noun = frozenset(terms(" ".join(following.split()[:2])))
+    return Goal(figure, cues(text), factors, stands_alone, not subject_terms(scene), noun)
 
 
 def is_short_answer(scene: Scene) -> bool:

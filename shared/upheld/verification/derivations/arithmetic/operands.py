@@ -10,6 +10,7 @@ from upheld.verification.derivations.arithmetic.families import Family, Member, 
 from upheld.verification.derivations.arithmetic.figures import Figure, figures_in, read_figure
 from upheld.verification.derivations.arithmetic.working import Operand, Step, finding, leaves
 from upheld.verification.english.arithmetic import LABELS
+from upheld.verification.english.words import terms
 from upheld.verification.findings import Finding, Scene
 from upheld.verification.index import Entry, SourceIndex
 from upheld.verification.values import Value
@@ -97,6 +98,11 @@ class Operands:
         return [operand for entry in self.scene.selection.picks for operand in stated_in(entry)]
 
     @cached_property
+    def spoken_of(self) -> set[str]:
+        """The stems of the claim, its lead-in and its question."""
+        return set(terms(f"{self.scene.context.text} {self.scene.statement}"))
+
+    @cached_property
     def members(self) -> list[Member]:
         """The records that the claim is about, and then that of a tool result that has just come."""
         selection = self.scene.selection
@@ -144,7 +150,7 @@ def stated_in(entry: Entry, name: str | None = None) -> list[Operand]:
         return []
     if name is None:
         name = passage.key[:_LONGEST_NAME]
-    values = (value for value in entry.values[:_MOST_FIELDS] if value.start >= _after_key(entry))
+    values = (value for value in entry.values[:_MOST_FIELDS] if value.start >= _after_key(entry) and not value.working)
     figures = [figure for value in values if (figure := read_figure(passage.text, value))]
     if passage.key and len(figures) == 1 and _ADDRESS_OR_NAME.search(passage.text, _after_key(entry)):
         figures = [figure for figure in figures if figure.kind or len(passage.text) > _LONGEST_FIELD]

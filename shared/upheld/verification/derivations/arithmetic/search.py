@@ -50,8 +50,8 @@ def search(figure: Figure, operands: Operands, budget: Budget, prove: Prove) -> 
             step = neighbourhood.match(results, directed=tier.directed) if results else None
             if step and _is_sound(step, figure, scale, tier) and _is_proven(step, prove):
                 return operands.accept(step, figure)
-            if tier.directed and scale == 1 and not meant and (figure.kind or figure.number > _SMALL):
-                meant = [step for step in results.values() if _is_near(step, figure) and not _mixes_scales(step)]
+            if tier.directed and scale == 1 and (figure.kind or figure.number > _SMALL):
+                meant += [step for step in results.values() if _is_near(step, figure) and not _mixes_scales(step)]
         if not budget.left:
             break
     return _correction(meant, figure)

@@ -10,7 +10,7 @@ from upheld.verification.derivations.arithmetic.goal import Goal
 from upheld.verification.derivations.arithmetic.operands import field_of
 from upheld.verification.derivations.arithmetic.working import Operand, Step
 from upheld.verification.english.arithmetic import QUANTITIES, Cue
-from upheld.verification.english.words import words
+from upheld.verification.english.words import terms, words
 from upheld.verification.index import Entry
 
 MOST_MEMBERS = 200
@@ -80,6 +80,19 @@ def by_group(goal: Goal, family: Family, columns: dict[str, Column]) -> Iterator
         yield from (do.total(*cells) for cells in islice(shared, 3 * _MOST_GROUPS))
 
 
+def of_the_named(goal: Goal, families: Sequence[Family], stems: set[str]) -> Iterator[Step]:
+    """The total over the members that the text names: within each list, and then over all of them."""
+    everywhere: dict[str, Operand] = {}
+    for family in families:
+        for column in islice(amounts(goal, number_columns(family)).values(), 1):
+            named = [cell for cell in column if (own := set(terms(cell.name))) and own <= stems]
+            everywhere = {cell.name: cell for cell in named} | everywhere
+            if len(named) > 1:
+                yield do.total(*named)
+    if len(everywhere) > 1:
+        yield do.total(*everywhere.values())
+
+
 def row(member: Member) -> list[Operand]:
     """The numbers among a record's fields."""
     return [operand for entry in islice(member.fields.values(), _MOST_FIELDS) if (operand := field_of(entry))]
@@ -100,12 +113,13 @@ def quantities(member: Member | None) -> list[Operand]:
     """How many a record is for: the lengths of its lists, and its fields that count something."""
     if member is None:
         return []
-    found = [size_of(family) for family in member.lists]
+    # A list of passengers multiplies a fare. A list of priced things, or of ids, multiplies nothing.
+    found = [size_of(f) for f in member.lists if not any(cell.kind == "money" for cell in row(f.members[0]))]
     for entry in islice(member.fields.values(), _MOST_FIELDS):
         key = entry.passage.key
         if (operand := field_of(entry)) and not QUANTITIES.isdisjoint(words(key)):
             found.append(operand)
-        elif listed := listed_size(entry):
+        elif not entry.values and (listed := listed_size(entry)):
             found.append(Operand(listed, "", str(listed), key, entry))
     return found
 
@@ -129,7 +143,9 @@ def between(totals: Sequence[Step]) -> Iterator[Step]:
 
 
 def _name(member: Member) -> str:
-    key, _, name = member.record.name.rpartition(", ")[2].rpartition(": ")
+    """The part of a record's name that is in words, if it has one."""
+    parts = [part.rpartition(": ") for part in member.record.name.split(", ")]
+    key, _, name = min(parts, key=lambda part: any(map(str.isdigit, part[2])))
     return (f"{key} {name}" if name.isdigit() else name).strip()[:_LONGEST_NAME]
 
 
