@@ -28,7 +28,7 @@ _CUE_WORDS = {
         adds comes amounting cumulative aggregate""",
     Cue.DIFFERENCE: """difference differences minus less fewer more extra additional remaining remain remains
         remainder left leave leaves leaving rest balance owe owes owed outstanding short shortfall exceed exceeds
-        cheaper dearer higher lower save saves saving savings refund refunded back net gap after deducted excluding""",
+        cheaper dearer higher lower save saves saving savings net gap after deducted excluding""",
     Cue.RISE: "rise rises rose risen increase increases increased grew grow grown growth up gain gained higher more",
     Cue.FALL: """fall falls fell fallen decrease decreases decreased decline declined drop dropped down reduction
         reduced lower less fewer cheaper shrank off discount save saves saving savings""",
@@ -42,6 +42,8 @@ _CUE_WORDS = {
     Cue.SURCHARGE: "tax taxes vat tip interest fee surcharge markup deposit commission including",
 }
 _CUES = {cue: vocabulary(listed) for cue, listed in _CUE_WORDS.items()}
+_REFUND = vocabulary("refund refunded back")
+"""A refund is often a difference, but a total refund is a sum."""
 
 _IMPLIED_FACTORS = (
     (12, vocabulary("year yearly annual annually")),
@@ -70,7 +72,10 @@ QUANTITIES = vocabulary("quantity qty count units nights days hours seats guests
 def cues(text: str) -> frozenset[Cue]:
     """The calculations that a text speaks of."""
     present = set(words(text))
-    return frozenset(cue for cue, listed in _CUES.items() if not listed.isdisjoint(present))
+    found = {cue for cue, listed in _CUES.items() if not listed.isdisjoint(present)}
+    if Cue.TOTAL not in found and not _REFUND.isdisjoint(present):
+        found.add(Cue.DIFFERENCE)
+    return frozenset(found)
 
 
 def implied_factors(text: str) -> list[int]:

@@ -14,7 +14,11 @@ ANY_MEMBERS = frozenset(terms("options results matches items entries records"))
 HEDGES_AN_EXTREME = re.compile(r"\b(?:second|third|next|one of|among|not|other|except|apart|if|than)\b|n['’]t\b", re.I)
 SETS_A_CONDITION = re.compile(r"\b(?:that|with|without|after|before|under|over|at least|only|meets?|fits?)\b", re.I)
 """The text may narrow what is compared in a way that no field's value shows."""
-STATES = frozenset(terms("status state availability"))
+NOT_TO_BE_HAD = vocabulary("0 unavailable cancelled canceled closed expired full inactive discontinued draft void") | {
+    "sold out",
+    "out of stock",
+}
+"""Values of a field that put its record out of the running."""
 PARTS_OF_A_CLAIM = re.compile(r";|,? (?:while|whereas|but|and the|followed by) ")
 
 _NOUN_PHRASE = re.compile(r"(?:[ -][^\W\d]+){1,4}")

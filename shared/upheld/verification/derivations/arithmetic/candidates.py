@@ -48,10 +48,11 @@ def _from_quoted(goal: Goal, operands: Operands, own: list[Operand]) -> Iterator
     if goal.is_whole_claim and said[-1:] == operands.worked_out[-1:] and goal.alike(said[-1:]):
         said = said[:-1]  # A closing "Answer: 5" after "The average is 4" is a slip, and no further step.
     yield Tier(formulas.one_step(goal, own, cued=True), directed=len(own) <= 3)
-    if {Cue.TOTAL, Cue.DIFFERENCE} <= goal.cues:
+    is_net = {Cue.TOTAL, Cue.DIFFERENCE} <= goal.cues and not goal.is_whole_claim
+    if is_net:
         yield Tier(formulas.paired(goal, said), directed=True)
     for reach in range(2, 4):
-        yield Tier(formulas.one_step(goal, _latest(own, said, reach), cued=True), directed=True)
+        yield Tier(formulas.one_step(goal, _latest(own, said, reach), cued=True), directed=not is_net or len(said) < 4)
     is_summary = not goal.cues.isdisjoint((Cue.TOTAL, Cue.AVERAGE))
     yield Tier(formulas.runs(goal, own), directed=is_summary)
     yield Tier(formulas.runs(goal, own[::-1]))
@@ -126,7 +127,7 @@ def _from_passages(goal: Goal, operands: Operands, own: list[Operand], nearby: l
     counts = [count for member in operands.members[:2] for count in totals.quantities(member.owner or member)]
     for most in (3, 5, 8):
         pool = distinct([*distinct(quoted, most - 1), *nearby], most)
-        yield Tier(formulas.one_step(goal, pool, cued=True), directed=most == 3 and bool(own))
+        yield Tier(formulas.one_step(goal, pool, cued=True), directed=most == 3 and (bool(own) or len(nearby) <= most))
     pool = distinct([*distinct(quoted, 4), *counts, *nearby], 14)
     yield Tier(formulas.one_step(goal, pool[:8], cued=False))
     yield Tier(formulas.on_totals(goal, list(formulas.runs(goal, [*operands.said, *own]))[:3], pool))

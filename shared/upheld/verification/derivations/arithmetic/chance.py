@@ -43,12 +43,12 @@ class Neighbourhood:
         """The calculation that gives the number, unless these results and those tried before are too dense.
 
         A `directed` set is one whose operation and operands the claim chose. A few of its results are tried however
-        small the number is, or "the difference is 3" could never be explained.
+        small the number is, or "the difference is 3" could never be explained. They use up half the allowance.
         """
         others = (self._taken | results.keys()) - {self._place}
         if directed and len(chosen := (self._directed | results.keys()) - {self._place}) <= _MOST_DIRECTED:
             self._directed = chosen
-        elif self._chance(others) > self._most_chance:
+        elif self._chance(others) > self._most_chance / (2 if self._directed else 1):
             return None
         self._taken = others
         return results.get(self._place)

@@ -90,7 +90,7 @@ def _compared_keys(extreme: Extreme, family: Family, phrase: set[str], context: 
         # "The highest reject rate" is not about the field `rejected`.
         keys = [key for key in keys if phrase <= kind_stems(family).union(terms(key)) or not phrase & set(terms(key))]
         if len(dimensions) > 1 and not any(context.intersection(terms(key)) for key in keys):
-            keys = [key for key in keys if dimensions[key] == "money" and phrase <= kind_stems(family)]
+            keys = [key for key in keys if dimensions[key] == "money" and phrase & kind_stems(family)]
     for stems in (phrase, context):
         fit = {key: len(stems.intersection(own := terms(key))) / (len(own) or 1) for key in keys}
         keys = [key for key in keys if fit[key] == max(fit.values())]
@@ -127,7 +127,7 @@ def _is_fair(best: Member, named: Member, family: Family, text: str, scene: Scen
         if named in chosen.members and best not in chosen.members and len(chosen.members) > 1:
             return False
     for key, entry in islice(best.fields.items(), _MOST_FIELDS):
-        is_state = value_text(entry) in english.UNNAMED | {"0"} or english.STATES.intersection(terms(key))
+        is_state = value_text(entry).casefold() in english.UNNAMED | english.NOT_TO_BE_HAD
         if is_state and key in named.fields and named.fields[key].passage.text != entry.passage.text:
             return False
     return not english.SETS_A_CONDITION.search(f"{scene.context.text} {text}")

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
+from upheld.verification.derivations.arithmetic.working import Operand
 from upheld.verification.english.arithmetic import noted_scales
 from upheld.verification.index import Entry, SourceIndex
 from upheld.verification.passages import Record
@@ -30,6 +31,8 @@ class Family:
     label: str
     owner: Member | None
     members: list[Member] = field(default_factory=list)
+    numbers: dict[str, list[Operand]] | None = None
+    """Its columns of numbers, once they have been read."""
 
     def column(self, key: str) -> list[Entry]:
         return [member.fields[key] for member in self.members if key in member.fields]

@@ -11,7 +11,7 @@ from upheld.verification.english.words import terms
 from upheld.verification.index import Entry
 
 MOST_MEMBERS = 60
-"""Of a longer list, only the whole is counted."""
+"""Of a longer list, only the whole is counted or added up."""
 _MOST_FIELDS = 16
 _LONGEST_VALUE = 40
 

@@ -59,7 +59,9 @@ class Goal:
     def _may_lack_its_unit(self, bare: Operand) -> bool:
         """Small bare numbers are counts and ratings, except in a table that is in thousands or millions."""
         is_cell = bare.entry is not None and bare.entry.passage.structured
-        if is_cell and (self.figure.scale > 1 or self.is_percentage or not bare.number):
+        if self.is_percentage:
+            return is_cell and abs(bare.number) <= 100
+        if is_cell and (self.figure.scale > 1 or not bare.number):
             return True
         least = _LARGEST_COUNT if is_cell or "." in bare.written else 4 * _LARGEST_COUNT
         return abs(bare.number) > least or _CENTS.search(bare.written) is not None

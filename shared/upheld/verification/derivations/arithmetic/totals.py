@@ -6,6 +6,7 @@ from itertools import combinations, islice
 
 from upheld.verification.derivations.arithmetic import working as do
 from upheld.verification.derivations.arithmetic.families import Family, Member
+from upheld.verification.derivations.arithmetic.filters import MOST_MEMBERS
 from upheld.verification.derivations.arithmetic.goal import Goal
 from upheld.verification.derivations.arithmetic.operands import field_of
 from upheld.verification.derivations.arithmetic.working import Operand, Step
@@ -13,7 +14,7 @@ from upheld.verification.english.arithmetic import QUANTITIES, Cue
 from upheld.verification.english.words import terms, words
 from upheld.verification.index import Entry
 
-MOST_MEMBERS = 200
+_MOST_ADDED = 200
 """A longer list is not added up."""
 _MOST_FIELDS = 24
 _MOST_COLUMNS = 4
@@ -26,8 +27,12 @@ Column = list[Operand]
 
 def number_columns(family: Family) -> dict[str, Column]:
     """By key, the fields that hold a number in every member. Each is named after its record."""
-    if len(family.members) > MOST_MEMBERS:
-        return {}
+    if family.numbers is None:
+        family.numbers = _read_columns(family) if len(family.members) <= _MOST_ADDED else {}
+    return family.numbers
+
+
+def _read_columns(family: Family) -> dict[str, Column]:
     found = {}
     for key, entry in islice(family.members[0].fields.items(), _MOST_FIELDS):
         if field_of(entry) and len(cells := family.column(key)) == len(family.members):
@@ -69,7 +74,7 @@ def down(goal: Goal, columns: dict[str, Column]) -> Iterator[Step]:
 
 def by_group(goal: Goal, family: Family, columns: dict[str, Column]) -> Iterator[Step]:
     """Totals over the members that share a field's value, such as a status, or an amount's sign."""
-    for column in amounts(goal, columns).values():
+    for column in islice(amounts(goal, columns).values(), 2) if len(family.members) <= MOST_MEMBERS else ():
         groups: dict[tuple[str, str], Column] = {}
         for member, cell in zip(family.members, column, strict=True):
             groups.setdefault(("", str(cell.number < 0)), []).append(_unsigned(cell))
@@ -83,7 +88,7 @@ def by_group(goal: Goal, family: Family, columns: dict[str, Column]) -> Iterator
 def of_the_named(goal: Goal, families: Sequence[Family], stems: set[str]) -> Iterator[Step]:
     """The total over the members that the text names: within each list, and then over all of them."""
     everywhere: dict[str, Operand] = {}
-    for family in families:
+    for family in (family for family in families if len(family.members) <= MOST_MEMBERS):
         for column in islice(amounts(goal, number_columns(family)).values(), 1):
             named = [cell for cell in column if (own := set(terms(cell.name))) and own <= stems]
             everywhere = {cell.name: cell for cell in named} | everywhere
