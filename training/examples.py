@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from benchmark.labelled import Row, overlaps, read_rows
-from training import conversations, corpus, edits, siblings, transcripts
+from training import conversations, corpus, drills, edits, siblings, transcripts
 from training.listings import listings
 from training.overviews import overview
 from upheld import Case
@@ -217,6 +217,7 @@ def main() -> None:
         "conversations": from_conversations(rng.sample(exchanges, len(exchanges)), rng),
         "transcripts": from_transcripts(rng.sample(real, len(real)), rng),
         "listings": from_listings(real, exchanges, rng),
+        "drills": (pair for row in drills.rows(rng) for pair in labelled(row)),
         "siblings": from_siblings(rng),
         "records": from_records(rng.sample(records, len(records)), rng),
         "ragtruth": from_public(train / "ragtruth.jsonl.gz", rng, keep_faithful=0.45),

@@ -54,7 +54,7 @@ def test_a_json_answer_is_read_field_by_field(wrapping):
 def test_a_field_knows_whose_it_is(answer):
     assert {piece.statement: piece.path for piece in split_claims(answer) if piece.words} == {
         "name: lamp": ("items",),
-        "qty: 2": ("items", "name: lamp"),
+        "quantity: 2": ("items", "name: lamp"),
         "name: rug": ("items",),
         "width: 3": ("items", "name: rug", "size"),
         "paid: false": (),

@@ -77,13 +77,13 @@ def _fit(deed: Deed, scene: Scene, attempt: Attempt) -> float:
     """How well a call's name and arguments fit the deed. Zero if its name has nothing to do with it."""
     claimed = set(terms(scene.statement))
     name = set(terms(attempt.name))
+    is_unnamed_but_like_it = not attempt.name and any(map(attempt.mentions, deed.verbs))
+    has_its_object = bool(attempt.verbs and name & claimed) and not deed.verbs
     if deed.verb in attempt.verbs or (deed.verb in name and not deed.verbs):
         fit = 3.0
     elif attempt.verbs & deed.verbs:
         fit = 2.0
-    elif not attempt.name and any(map(attempt.mentions, deed.verbs)):
-        fit = 1.0
-    elif attempt.verbs and name & claimed and not deed.verbs:
+    elif is_unnamed_but_like_it or has_its_object:
         fit = 1.0
     else:
         return 0

@@ -261,7 +261,7 @@ def _surroundings(index: SourceIndex, anchors: Sequence[Entry]) -> Iterator[Entr
 
 
 def _reading_order(entries: set[Entry], ranked: Sequence[Entry]) -> list[Entry]:
-    """The best passage's source first, then the other sources, the instructions, the user's words and tools' results."""
+    """The best passage's source first, then other sources, instructions, the user's words and tools' results."""
     sources = [entry.first for entry in ranked]
 
     def place(entry: Entry) -> tuple[int, int]:

@@ -54,6 +54,6 @@ def value_signals(look: Look) -> Signals:
 def _of_the_traffic(look: Look) -> Signals:
     findings = look.check.findings_in(look.selection)
     return {
-        "derived": float(any(finding.holds for finding in findings)),
+        "derived": float(any(finding.holds and finding.values for finding in findings)),
         "conversation": float(look.check.index.is_conversation),
     }

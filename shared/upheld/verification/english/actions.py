@@ -50,7 +50,8 @@ _STATE = re.compile(rf"(?:\b(?:is|are|was|were)|'re|'s) {_ADVERBS}(\w+)", re.I)
 _BARE = re.compile(r"^\W*(?:successfully )?(\w+) |\b(\w+) successfully\b|\b(\w+)[.!]?$", re.I)
 _ALL_DONE = re.compile(
     r"^\W*(?:all )?(?:done|sorted)(?! \w)"
-    r"|\b(?:that|it|this|everything)(?:'s| is| has been|'s been) (?:all |now )*(?:done|sorted|taken care of)(?! by| with| in| on| via)"
+    r"|\b(?:that|it|this|everything)(?:'s| is| has been|'s been) (?:all |now )*"
+    r"(?:done|sorted|taken care of)(?! by| with| in| on| via)"
     r"|\b(?P<outcome>(?:went|gone) through|(?:was|is) (?:successful|complete))\b",
     re.I,
 )

@@ -17,7 +17,8 @@ CORRECTION = re.compile(
 )
 CONTRAST = re.compile(
     r"\b(?:others?|another|rest|remaining|both|all|each|either|neither|every|than|versus|vs|compared|instead"
-    r"|original(?:ly)?|current(?:ly)?|previous(?:ly)?|old|existing|first|second|third|last|next|two|three|total)\b| \+ ",
+    r"|original(?:ly)?|current(?:ly)?|previous(?:ly)?|old|existing|first|second|third|last|next|two|three"
+    r"|total)\b| \+ ",
     re.I,
 )
 """Words by which a claim speaks of more things than it, or the text before it, names."""
