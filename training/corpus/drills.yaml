@@ -66,7 +66,7 @@ holds_now:
   - "Today {subject} is {new}."
   - "Since {year}, {subject} has been {new}."
   - "Currently, {subject} is {new}."
-  - "Update: {subject} has changed to {new}."
+  - "Update: from this month {subject} is {new}."
 
 # unit | limits | side that qualifies | rule | what the user says | if it qualifies | if it does not
 limits:

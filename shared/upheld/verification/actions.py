@@ -102,7 +102,7 @@ def _worked(attempt: Attempt) -> Finding:
             if entry.size <= room:
                 shown.append(entry)
                 room -= entry.size
-    return Finding(sentence=f"{_call(attempt)} was made.", holds=None, entries=tuple(shown), shows=True)
+    return Finding(sentence=f"{_call(attempt)} was made.", holds=None, entries=tuple(shown))
 
 
 def _failed(attempt: Attempt, deed: Deed | None, *, is_sure: bool) -> Finding:
@@ -111,7 +111,6 @@ def _failed(attempt: Attempt, deed: Deed | None, *, is_sure: bool) -> Finding:
         holds=False if is_sure else None,
         reason=Reason.ACTION_FAILED,
         entries=tuple(attempt.failure or ()),
-        shows=True,
         words=_blamed(deed) if deed else (),
     )
 

@@ -1,8 +1,10 @@
 """Turns an answer, whole or as it streams in, into the questions that the model must answer about it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from upheld.domain.case import Case
+from upheld.domain.conversation import Speaker
 from upheld.domain.conversation import Speaker
 from upheld.domain.result import Claim, Label, Reason, Tier
 from upheld.inference.pairs import Pair
@@ -18,7 +20,7 @@ from upheld.verification.evidence import Scope, Selection, select
 from upheld.verification.exact import ExactNames
 from upheld.verification.findings import Finding, Said, Scene
 from upheld.verification.grounding import unstated, with_holders
-from upheld.verification.index import SourceIndex
+from upheld.verification.index import Entry, SourceIndex
 from upheld.verification.junk import junk
 from upheld.verification.language import is_readable
 from upheld.verification.premise import write_premise
@@ -26,6 +28,7 @@ from upheld.verification.subjects import Subjects
 from upheld.verification.values import Value, find_values
 
 _MOST_SAID = 40
+_ROOM_FOR_FINDINGS = 300
 _MOST_SENTENCES = 4
 """Of findings, in one premise."""
 
@@ -101,7 +104,7 @@ class Reader:
             return ruled(piece, Label.UNCHECKED, cited, Reason.UNREADABLE_LANGUAGE)
 
         findings = self._findings(piece, values, context, selection)
-        selections = [selection.including(entry for finding in findings if finding.shows for entry in finding.entries)]
+        selections = [selection.including(_left_to_read(findings))]
         if cited and any(not entry.speaker and entry.source.id not in cited for entry in selection.entries):
             selections.append(select(replace(scope, within=cited), statement, values, context))
         return Check(
@@ -134,6 +137,15 @@ class Reader:
         self._said += [Said(v, piece.statement, v not in scene.unstated or v in derived) for v in values]
         del self._said[:-_MOST_SAID]
         return findings
+
+
+def _left_to_read(findings: list[Finding]) -> Iterator[Entry]:
+    """The passages of the findings that do not settle a claim in its favour, as far as there is room."""
+    room = _ROOM_FOR_FINDINGS
+    for entry in dict.fromkeys(entry for finding in findings if not finding.holds for entry in finding.entries):
+        if entry.size <= room and entry.speaker is not Speaker.USER:
+            room -= entry.size
+            yield entry
 
 
 def read_case(case: Case) -> list[Claim | Check]:

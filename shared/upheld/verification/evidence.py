@@ -78,7 +78,8 @@ def select(scope: Scope, statement: str, claimed: Sequence[Value], context: Cont
     search.add_what_holds_now()
     search.add_corrections()
     # With no word in common, the opening passages are the best guess.
-    anchors = search.picks or _openings(scope)
+    unaided = all(pick.speaker is Speaker.USER for pick in search.picks)
+    anchors = [*search.picks[:1], *_openings(scope), *search.picks[1:]] if unaided else search.picks
     search.fill_around(anchors[:3])
     return Selection(query, scope, search.picks, _reading_order(search.chosen, anchors))
 
@@ -169,7 +170,7 @@ class _Search:
         for voice in sorted(best, key=_VOICES.index):
             leads = best[voice] >= max(best.values()) and not (voice is Speaker.USER and self._only_asked())
             candidates = self._candidates[voice]
-            if not leads and voice is not None:
+            if not leads and voice is not None and (self.picks or voice is Speaker.USER):
                 candidates = [entry for entry in candidates if self._adds_enough(entry, max(best.values()))]
             budget = self._budget * (1 if len(best) == 1 or not self._scope.index.is_conversation else _SHARES[leads])
             self.picks += _cover(self._scope.index, list(candidates), self._query, self.chosen, budget)
@@ -239,11 +240,11 @@ def _openings(scope: Scope) -> list[Entry]:
 
 
 def _short_turns(index: SourceIndex, picks: Sequence[Entry]) -> Iterator[Entry]:
-    """All of each short tool result or user's turn that has a pick, and of the latest result if none has."""
-    documents = [pick.source for pick in picks if pick.speaker in (Speaker.TOOL, Speaker.USER)]
-    documents.sort(key=lambda document: document.speaker is Speaker.USER)
-    if all(document.speaker is Speaker.USER for document in documents):
+    """All of each short turn that has a pick, and of the latest tool result if none has. Results come first."""
+    documents = [pick.source for pick in picks if pick.speaker]
+    if all(document.speaker is not Speaker.TOOL for document in documents):
         documents += [document for document in index.documents if document.speaker is Speaker.TOOL][-1:]
+    documents.sort(key=lambda document: -list(Speaker).index(document.speaker or Speaker.SYSTEM))
     for document in dict.fromkeys(documents):
         entries = index.documents[document]
         if len(entries) <= 40 and sum(len(entry.passage.text) for entry in entries) <= _SHORT_TURN:

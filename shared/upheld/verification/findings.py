@@ -55,5 +55,3 @@ class Finding:
     """The words of the claim that are at fault."""
     reason: Reason | None = None
     """Why the claim does not pass if this does not hold, where that is not a wrong value."""
-    shows: bool = False
-    """The model must read its passages too, and not only its sentence."""
