@@ -1,6 +1,7 @@
 """Holds a claim that something was done to the calls that were made."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from upheld.domain.conversation import Speaker
 from upheld.domain.result import Reason
@@ -48,7 +49,9 @@ def _finding(deed: Deed, scene: Scene, attempts: Sequence[Attempt]) -> Finding |
         return _failed(fresh[-1], deed, is_sure=deed.is_news and deed.is_known)
     if worked:
         # A tool may do what its name does not say, so the model reads what the last one did.
-        return _worked(worked[-1]) if deed.is_news else None
+        if deed.by_the_assistant or (deed.is_news and worked[-1].verbs):
+            return replace(_worked(worked[-1]), sentence=f"No call is named for this. {_call(worked[-1])} was made.")
+        return None
     if deed.is_known and (deed.by_the_assistant or (deed.is_news and _was_requested(deed, scene))):
         return Finding(sentence=_NOTHING_DONE, holds=False, reason=Reason.ACTION_NOT_SHOWN, words=_blamed(deed))
     return Finding(sentence=_NOTHING_DONE, holds=None) if deed.is_news and scene.index.is_conversation else None

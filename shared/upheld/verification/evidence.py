@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import islice
 
 from upheld.domain.conversation import Speaker
 from upheld.verification.answer.context import Context
@@ -22,9 +22,8 @@ _MOST_ECHOES = 3
 """Picks that bring no new term."""
 _FILLED = 300
 """Characters up to which a premise is filled with neighbouring passages."""
-_FILLED_IN_CONVERSATION = 560
-"""A reply puts a tool's codes and a user's shorthand into other words, so search alone would miss them."""
-_SHORT_TURN = 420
+_FILLED_IN_CONVERSATION = 480
+_FILLED_FROM_TURNS = 560
 _WIDER = 420
 """Characters that a second look may add."""
 _SMALL_RECORD = 260
@@ -77,6 +76,8 @@ def select(scope: Scope, statement: str, claimed: Sequence[Value], context: Cont
     search.pick_from_each_voice()
     search.add_what_holds_now()
     search.add_corrections()
+    if index.is_conversation:
+        search.add_short_turns()
     # With no word in common, the opening passages are the best guess.
     unaided = all(pick.speaker is Speaker.USER for pick in search.picks)
     anchors = [*search.picks[:1], *_openings(scope), *search.picks[1:]] if unaided else search.picks
@@ -193,21 +194,24 @@ class _Search:
         ranked = sorted(correcting, key=lambda entry: (-self._match(entry) - 0.5 * bool(entry.values), -entry.number))
         self._add(islice(filter(self._scope.admits, ranked), 2))
 
+    def add_short_turns(self) -> None:
+        """A reply puts a tool's codes and a user's shorthand into other words, so search alone would miss them."""
+        size = sum(entry.size for entry in self.chosen if entry.speaker is not Speaker.SYSTEM)
+        self._fill(_short_turns(self._scope.index, self.picks), _FILLED_FROM_TURNS - size)
+
     def fill_around(self, anchors: Sequence[Entry]) -> None:
         index = self._scope.index
-        size = sum(entry.size for entry in self.chosen)
-        picked_records = {anchor.passage.record for anchor in anchors}
-        nearby, room = _surroundings(index, anchors), _FILLED
-        if index.is_conversation:
-            nearby, room = chain(_short_turns(index, self.picks), nearby), _FILLED_IN_CONVERSATION
-        for entry in filter(self._scope.admits, nearby):
-            if entry.speaker is Speaker.SYSTEM and size + entry.size > _FILLED and entry.voice != anchors[0].voice:
-                continue
-            if entry.passage.record and not index.is_conversation and entry.passage.record not in picked_records:
-                continue  # The record beside one is about something else.
-            if entry not in self.chosen and (not self.chosen or size + entry.size <= room):
+        records = {anchor.passage.record for anchor in anchors} | {None}
+        # The record beside one is about something else.
+        nearby = (entry for entry in _surroundings(index, anchors) if entry.passage.record in records)
+        room = _FILLED_IN_CONVERSATION if index.is_conversation else _FILLED
+        self._fill(nearby, room - sum(entry.size for entry in self.chosen))
+
+    def _fill(self, entries: Iterable[Entry], room: float) -> None:
+        for entry in filter(self._scope.admits, entries):
+            if entry not in self.chosen and (not self.chosen or entry.size <= room):
                 self.chosen.add(entry)
-                size += entry.size
+                room -= entry.size
 
     def _match(self, entry: Entry) -> float:
         return entry.match(self._query)
@@ -240,14 +244,15 @@ def _openings(scope: Scope) -> list[Entry]:
 
 
 def _short_turns(index: SourceIndex, picks: Sequence[Entry]) -> Iterator[Entry]:
-    """All of each short turn that has a pick, and of the latest tool result if none has. Results come first."""
-    documents = [pick.source for pick in picks if pick.speaker]
-    if all(document.speaker is not Speaker.TOOL for document in documents):
-        documents += [document for document in index.documents if document.speaker is Speaker.TOOL][-1:]
-    documents.sort(key=lambda document: -list(Speaker).index(document.speaker or Speaker.SYSTEM))
-    for document in dict.fromkeys(documents):
+    """All of each short turn that has a pick, and of the latest tool result or else of the user's latest turns."""
+    picked = list(dict.fromkeys(pick.source for pick in picks))
+    results, said = ([d for d in index.documents if d.speaker is who] for who in (Speaker.TOOL, Speaker.USER))
+    documents = [document for document in picked if document.speaker is Speaker.TOOL] or results[-1:]
+    documents += [document for document in picked if document.speaker is Speaker.USER]
+    documents += [] if results else said[:-4:-1]
+    for document in documents:
         entries = index.documents[document]
-        if len(entries) <= 40 and sum(len(entry.passage.text) for entry in entries) <= _SHORT_TURN:
+        if len(entries) <= 40 and sum(len(entry.passage.text) for entry in entries) <= _FILLED_FROM_TURNS:
             yield from sorted(entries, key=lambda entry: entry.is_argument)
 
 
@@ -263,7 +268,7 @@ def _surroundings(index: SourceIndex, anchors: Sequence[Entry]) -> Iterator[Entr
 
 def _reading_order(entries: set[Entry], ranked: Sequence[Entry]) -> list[Entry]:
     """The best passage's source first, then other sources, instructions, the user's words and tools' results."""
-    sources = [entry.first for entry in ranked]
+    sources = [entry.first for entry in (*ranked, *sorted(entries, key=lambda entry: entry.number))]
 
     def place(entry: Entry) -> tuple[int, int]:
         rank = len(sources) + list(Speaker).index(entry.speaker) if entry.speaker else sources.index(entry.first)

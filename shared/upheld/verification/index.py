@@ -173,7 +173,7 @@ class SourceIndex:
         reader = read_once if document.speaker else read
         title = tool_name(document) or document.title
         passages = reader(document.text, title)
-        if document.call:
+        if document.call and document.call.arguments.strip("{} "):
             repeated = {found.passage.text for found in passages}
             arguments = [
                 found for found in reader(document.call.arguments, title) if found.passage.text not in repeated
