@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from tests.conversations import OPENAI, REPLY
 from tests.guard.test_guard import ANSWER, LATER, SOURCES, TRUE
 from tests.guard.test_judge import FOREIGN, ruling
 
@@ -37,3 +38,10 @@ def test_the_example_shows_nothing_false(pytestconfig):
     shown = subprocess.run([sys.executable, example], capture_output=True, text=True, check=True).stdout
     assert "open from 9 am" in shown
     assert "2 to 3" not in shown
+
+
+def test_a_conversation_stands_in_for_sources(upheld, tmp_path):
+    (tmp_path / "chat.json").write_text(json.dumps(OPENAI[:-1]))
+    run = upheld("stream", "--messages", tmp_path / "chat.json", stdin=REPLY)
+    assert (run.code, run.out) == (0, REPLY)
+    assert upheld("stream", stdin=REPLY).code == 2

@@ -80,3 +80,16 @@ def test_an_erasure_whose_api_died_is_finished_by_a_chore(rig, monkeypatch):
     source_erasure.finish_source_erasures(rig.runtime)
 
     assert tables_naming(rig, "Zebulon") == set()
+
+
+def test_a_derivation_and_a_title_go_with_their_source(rig):
+    rig.project.ok("PUT", "/v1/policy", {})
+    prices = {"title": "Zebulon's quote", "text": "A tyre costs $42.50. A tube costs $7.25."}
+    rig.project.ok("PUT", "/v1/sources/private", prices)
+    job = rig.verify({"answer": "A tyre and a tube cost $49.75 in total.", "source_ids": ["private"]})
+    assert "42.50" in job["result"]["claims"][0]["derivation"]
+
+    erase(rig)
+
+    assert rig.project.job(job)["result"]["claims"][0]["derivation"] == "(erased)"
+    assert tables_naming(rig, "Zebulon") == set()

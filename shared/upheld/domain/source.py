@@ -77,6 +77,8 @@ def _read(source: Any, position: str) -> Source | dict[str, Any]:
         return source
     if isinstance(source, str):
         return {"id": position, "text": source}
+    if type(source) is dict and source.keys() == {"id", "text"} and set(map(type, source.values())) == {str}:
+        return source
     source, source_id = _unwrapped(source), given_id(source)
     fields = fields_of(source) or {}
     if hasattr(source, "get_content"):

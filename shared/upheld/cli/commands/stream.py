@@ -5,8 +5,9 @@ import io
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, cast
+from typing import Annotated, Any, cast
 
+import orjson
 import typer
 
 from upheld.cli.checking import (
@@ -25,16 +26,18 @@ from upheld.cli.checking import (
 from upheld.cli.options import ConnectionsOption, DeviceOption, ModelOption
 from upheld.cli.output import emit
 from upheld.errors import InputError
+from upheld.text_files import read_text
 
 app = typer.Typer()
 
 
 @app.command()
 def stream(
-    source: Annotated[list[Path], typer.Option(metavar="FILE...", help="The sources of the answer.")],
+    source: Annotated[list[Path] | None, typer.Option(metavar="FILE...", help="The sources of the answer.")] = None,
     # An option takes one value, so the later files of `--source a b c` arrive as arguments.
     more_sources: Annotated[list[Path] | None, typer.Argument(metavar="FILE", help="More sources.")] = None,
     question: Annotated[str | None, typer.Option(help="The question that the answer replies to.")] = None,
+    messages: Annotated[Path | None, typer.Option(metavar="FILE", help="The conversation so far, as JSON.")] = None,
     halt_on_flagged: Annotated[bool, typer.Option("--halt-on-flagged", help="Halt at a flagged claim too.")] = False,
     fallback: Annotated[str | None, typer.Option(help="Text to print in place of the rest, after a halt.")] = None,
     block_on: BlockOnOption = None,
@@ -63,15 +66,25 @@ def stream(
         "flag_at": flag_at,
     }
     policy = policy_from(**gate, halt_on_flagged=halt_on_flagged, fallback=fallback)
-    sources = read_sources(source + (more_sources or []))
+    if not (source or messages):
+        raise InputError("Give --source FILE or --messages FILE for the answer to be checked against.")
+    sources = read_sources((source or []) + (more_sources or []))
+    conversation = _read_messages(messages) if messages else ()
     verifier = Verifier(policy, judge=judge_named(judge, connections), model=model, device=device)
-    guard = verifier.stream(sources, question)
+    guard = verifier.stream(sources, question, messages=conversation)
     for text in guard.wrap(_chunks()):
         emit(printable(text) if sys.stdout.isatty() else text, end="")
     if claim := guard.halted_by:
         why = ": ".join(filter(None, [claim.label, explain(claim)]))
         print(f"\nHalted at character {claim.start:,}. The claim there is {why}.", file=sys.stderr)
     raise typer.Exit(exit_for(guard.result, policy))
+
+
+def _read_messages(path: Path) -> Any:
+    try:
+        return orjson.loads(read_text(path))
+    except orjson.JSONDecodeError as error:
+        raise InputError(f"{path}:{error.lineno}: this is not a list of messages in JSON.") from None
 
 
 def _chunks() -> Iterator[str]:
