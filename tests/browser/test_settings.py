@@ -21,7 +21,7 @@ def test_a_policy_is_replayed_before_it_is_applied_and_keeps_what_was_not_edited
     user.press("Apply the policy")
     user.sees("Version 3")
     assert project.ok("GET", "/v1/policy")["policy"] == before | {
-        "gate": before["gate"] | {"block_on": []},
+        "gate": before["gate"] | {"block_on": ["unsupported"]},
         "shadow": True,
     }
 
