@@ -61,6 +61,7 @@ _SCALE_NOTES = {
 }
 
 OPERATORS = {"plus": "+", "minus": "-", "less": "-", "times": "*", "x": "*", "multiplied": "*", "divided": "/"}
+CLAUSE_END = re.compile(r"[,;] (?=and |but |which |so |leaving )")
 EQUALS = r"=|≈|\bequals\b"
 NAMES_A_RESULT = frozenset(terms("answer result final approximately about thus hence percent"))
 """Stems that a claim may add to a value, and still only repeat it."""

@@ -83,6 +83,7 @@ _AFTER_A_LIMIT = {
 }
 _BEFORE = {bound: re.compile(rf"(?<!\w)(?:{cue}) ?\Z", re.I) for bound, cue in _BEFORE_A_LIMIT.items()}
 _AFTER = {bound: re.compile(cue, re.I) for bound, cue in _AFTER_A_LIMIT.items()}
+ANSWERS_YES_OR_NO = re.compile(r"\W*(?:yes|no|sure|sorry|unfortunately|true|false|you(?: can|'re| are))", re.I)
 RANGE = re.compile(r" ?(?:-|–|—|to|through) ?")
 BETWEEN = re.compile(r"between \Z", re.I)
 UNNAMED = vocabulary("yes no unknown none")

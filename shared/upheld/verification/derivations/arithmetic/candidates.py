@@ -1,9 +1,10 @@
 """Orders the calculations that may explain a value, from those that the claim points at to the far-fetched."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
 from typing import NamedTuple
 
-from upheld.verification.derivations.arithmetic import formulas, totals
+from upheld.verification.derivations.arithmetic import formulas, named, totals
 from upheld.verification.derivations.arithmetic.goal import Goal
 from upheld.verification.derivations.arithmetic.operands import Operands, distinct
 from upheld.verification.derivations.arithmetic.swaps import swaps
@@ -12,6 +13,7 @@ from upheld.verification.english.arithmetic import Cue
 from upheld.verification.english.words import terms
 
 _MOST_FAMILIES = 6
+_MOST_TARIFFS = 4
 _MOST_OWN = 8
 _CALCULATES = frozenset({Cue.TOTAL, Cue.DIFFERENCE, Cue.CHANGE, Cue.AVERAGE, Cue.RATIO, Cue.RISE, Cue.FALL})
 _BILLS = frozenset({Cue.TOTAL, Cue.PRODUCT, Cue.PERCENT, Cue.DISCOUNT, Cue.SURCHARGE})
@@ -32,6 +34,8 @@ def tiers(goal: Goal, operands: Operands) -> Iterator[Tier]:
     if calculates or goal.is_percentage or Cue.PRODUCT in goal.cues:
         yield from _from_quoted(goal, operands, own)
     recalled = [o for o in operands.recalled if o.number != goal.figure.number] if goal.figure.kind == "money" else []
+    lone = [member for member in operands.members[:2] if not member.family]
+    yield Tier(named.by_label(goal, lone, operands.scene), directed=True)
     if goal.figure.kind == "money" and goal.cues:
         yield from _from_named(goal, operands, own)
         yield from _from_swaps(goal, operands, [*operands.said, *own] or recalled, own)
@@ -68,11 +72,14 @@ def _from_quoted(goal: Goal, operands: Operands, own: list[Operand]) -> Iterator
 
 def _from_named(goal: Goal, operands: Operands, own: list[Operand]) -> Iterator[Tier]:
     """The things that the text names, added up; and a field that it names, such as a balance, after the last amount."""
-    yield Tier(totals.of_the_named(goal, operands.families[:_MOST_FAMILIES], operands.spoken_of), directed=True)
+    yield Tier(named.by_id(goal, operands.scene), directed=Cue.TOTAL in goal.cues)
+    yield Tier(named.by_name(goal, operands.families[:_MOST_FAMILIES], operands.scene), directed=True)
     claimed = set(terms(operands.scene.statement))
     fields = [field for field in goal.alike(operands.picked) if field.name and claimed.issuperset(terms(field.name))]
     latest = goal.alike([*operands.said, *own])[-1:]
     yield Tier(formulas.one_step(goal, distinct([*fields[:1], *latest], 2), cued=False), directed=True)
+    if latest and Cue.DIFFERENCE in goal.cues:
+        yield Tier((difference(held, latest[0]) for held in named.balances(operands.scene)[:2]), directed=True)
 
 
 def _from_swaps(goal: Goal, operands: Operands, mentioned: list[Operand], own: list[Operand]) -> Iterator[Tier]:
@@ -93,14 +100,14 @@ def _from_records(goal: Goal, operands: Operands, own: list[Operand]) -> Iterato
     families = operands.families[:_MOST_FAMILIES]
     tables = [totals.number_columns(family) for family in families]
     sums = [list(totals.down(goal, columns)) for columns in tables]
-    rows = [step for member in members for step in totals.across(goal, member)] if goal.cues else []
+    rows = [step for member in members if goal.cues or not member.family for step in totals.across(goal, member)]
     for column in (column for columns in tables[:1] for column in columns.values() if goal.is_named_like(column[0])):
         pairs = formulas.one_step(goal, column, cued=True) if len(column) <= 3 else ()
         yield Tier([*pairs, *totals.down(goal, {"": column})], directed=True)
     yield Tier([*(sums[0] if sums else ()), *rows[:1]], directed=Cue.TOTAL in goal.cues)
     yield Tier([*(step for steps in sums for step in steps), *rows])
     siblings = families[0].members if families and len(families[0].members) <= 4 else []
-    yield Tier(step for member in siblings for step in formulas.one_step(goal, totals.row(member)[:6], cued=True))
+    yield Tier(step for member in siblings for step in formulas.within_a_row(goal, totals.row(member)[:6]))
     for member in members:
         yield Tier(formulas.one_step(goal, distinct([*totals.row(member)[:6], *quoted], 8), cued=False))
     for family, steps in zip(families, sums, strict=True):
@@ -125,6 +132,7 @@ def _from_replies(goal: Goal, operands: Operands, own: list[Operand], recalled: 
 def _from_passages(goal: Goal, operands: Operands, own: list[Operand], nearby: list[Operand]) -> Iterator[Tier]:
     quoted = [*own, *operands.asked, *reversed(operands.said[-3:])] if nearby else []
     counts = [count for member in operands.members[:2] for count in totals.quantities(member.owner or member)]
+    yield Tier(formulas.from_the_claim(goal, own, distinct([*quoted, *nearby], 10)), directed=True)
     for most in (3, 5, 8):
         pool = distinct([*distinct(quoted, most - 1), *nearby], most)
         yield Tier(formulas.one_step(goal, pool, cued=True), directed=most == 3 and (bool(own) or len(nearby) <= most))
@@ -135,7 +143,10 @@ def _from_passages(goal: Goal, operands: Operands, own: list[Operand], nearby: l
     if not goal.cues.isdisjoint(_BILLS) or (
         goal.figure.kind == "money" and (goal.implied or Cue.DIFFERENCE in goal.cues)
     ):
-        yield from map(Tier, formulas.two_steps(goal, pool))
+        forms = formulas.two_steps(goal, pool)
+        yield from map(Tier, islice(forms, 1))
+        yield Tier(step for rates in _rates_together(nearby) for step in formulas.tariff(goal, rates, pool))
+        yield from map(Tier, forms)
 
 
 def _from_lists(goal: Goal, operands: Operands, mentioned: list[Operand]) -> Iterator[Tier]:
@@ -150,6 +161,12 @@ def _from_lists(goal: Goal, operands: Operands, mentioned: list[Operand]) -> Ite
     if Cue.DIFFERENCE in goal.cues:
         for size in (2, 3):
             yield Tier(formulas.exchanges(quoted[-6:], size))
+
+
+def _rates_together(nearby: list[Operand]) -> list[list[Operand]]:
+    amounts = (operand for operand in nearby if operand.kind == "money")
+    passages = (list(rates) for _, rates in groupby(amounts, lambda operand: operand.entry))
+    return [rates for rates in passages if 2 <= len(rates) <= 3][:_MOST_TARIFFS]
 
 
 def _latest(own: list[Operand], said: list[Operand], most: int) -> list[Operand]:

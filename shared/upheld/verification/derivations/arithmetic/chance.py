@@ -13,7 +13,7 @@ _WIDE, _NARROW = 3, 1.25
 """The neighbourhood runs from a third of the value to three times it. Results cluster, so its middle counts apart."""
 _GRAINS = (1, 5, 10, 50, 100, 500, 1000, 10_000, 100_000)
 """Round operands give round results, and invented values are round too, so those are compared among themselves."""
-_MOST_DIRECTED = 2
+_SMALL = 40
 
 
 class Neighbourhood:
@@ -25,6 +25,7 @@ class Neighbourhood:
         self._most_chance = most_chance
         self._grains = [grain for grain in _GRAINS if self._place % grain == 0]
         self._may_be_cut = step < 1 and self._place >= 100
+        self._most_directed = 2 if self._place < _SMALL else 3
         self._taken: set[int] = set()
         self._directed: set[int] = set()
 
@@ -43,22 +44,25 @@ class Neighbourhood:
         """The calculation that gives the number, unless these results and those tried before are too dense.
 
         A `directed` set is one whose operation and operands the claim chose. A few of its results are tried however
-        small the number is, or "the difference is 3" could never be explained. They use up half the allowance.
+        small the number is, or "the difference is 3" could never be explained. If one only just misses, the value is
+        likely a slip, and other calculations get half the allowance.
         """
         others = (self._taken | results.keys()) - {self._place}
-        if directed and len(chosen := (self._directed | results.keys()) - {self._place}) <= _MOST_DIRECTED:
+        if directed and len(chosen := (self._directed | results.keys()) - {self._place}) <= self._most_directed:
             self._directed = chosen
-        elif self._chance(others) > self._most_chance / (2 if self._directed else 1):
+        elif self._chance(others) > self._most_chance / (2 if self._in_the_middle(self._directed) else 1):
             return None
         self._taken = others
         return results.get(self._place)
 
     def _chance(self, others: Collection[int]) -> float:
         place = max(self._place, 1)
-        middle = [other for other in others if place / _NARROW <= other <= place * _NARROW]
         # The match itself is one more result. One neighbour in the middle is no cluster, and is left out.
         wide = (self._covered(others) + 1) / (2 * math.log(_WIDE) * place)
-        return max(wide, self._covered(sorted(middle)[1:]) / (2 * math.log(_NARROW) * place))
+        return max(wide, self._covered(self._in_the_middle(others)[1:]) / (2 * math.log(_NARROW) * place))
+
+    def _in_the_middle(self, places: Collection[int]) -> list[int]:
+        return sorted(place for place in places if self._place / _NARROW <= place <= self._place * _NARROW)
 
     def _covered(self, places: Collection[int]) -> int:
         return max(grain * sum(place % grain == 0 for place in places) for grain in self._grains)

@@ -65,9 +65,9 @@ def _compare(extreme: Extreme, text: str, family: Family, scene: Scene) -> Findi
 
     known = kind_stems(family).union(terms(keys[0]), english.ANY_MEMBERS, *(chosen.stems for chosen in filters))
     is_plain = set(stems) <= known and not english.HEDGES_AN_EXTREME.search(text)
-    if named and ahead and not (is_plain and _is_fair(best.member, named, family, text, scene)):
+    if ahead and not (is_plain and (not named or _is_fair(best.member, named, family, text, scene))):
         return None  # The claim may mean the best of those that are in stock, or that meet a wish.
-    subject = f"{extreme.word} {phrase}".strip() if is_plain or not ahead else extreme.word
+    subject = f"{extreme.word} {phrase}".strip()
     name = best.member.record.name or f"number {family.members.index(best.member) + 1}"
     shown = [value_text(cell.entry) for cell in cells[:_MOST_CITED]] + ["…"] * (len(cells) > _MOST_CITED)
     return Finding(

@@ -9,6 +9,7 @@ from upheld.verification.derivations.arithmetic.working import Operand, Step, Te
 from upheld.verification.english.arithmetic import Cue
 
 _MOVES = frozenset({Cue.RISE, Cue.FALL, Cue.CHANGE})
+_BILLS = frozenset({Cue.TOTAL, Cue.PRODUCT, Cue.DIFFERENCE, Cue.RISE, Cue.FALL})
 _MOST_ALIKE, _MOST_FACTORS, _MOST_PERCENTAGES = 6, 4, 2
 _LONGEST_RUN = 12
 
@@ -28,15 +29,22 @@ def one_step(goal: Goal, pool: Sequence[Operand], *, cued: bool) -> Iterator[Ste
         yield from (do.quotient(a, b) for a, b in permutations(pool, 2) if a.kind == b.kind)
     if wants(Cue.DIFFERENCE, *_MOVES):
         yield from (step for a, b in combinations(alike, 2) for step in _differences(a, b))
-    if wants(Cue.TOTAL, Cue.SURCHARGE) and not _asks_only_for_an_average(goal):
+    if wants(Cue.TOTAL, Cue.SURCHARGE) and not goal.is_an_average:
         yield from (do.total(a, b) for a, b in combinations(alike, 2))
     if not goal.is_percentage:
         if wants(Cue.PRODUCT):
-            yield from _products(alike, factors)
+            yield from _products(_typed(goal, alike), factors)
         if not goal.cues.isdisjoint((Cue.EACH, Cue.AVERAGE)):
-            yield from (do.quotient(a, f) for a in alike for f in factors if a is not f)
+            yield from (do.quotient(a, f) for a in _typed(goal, alike) for f in factors if a is not f)
         if wants(Cue.DISCOUNT, Cue.SURCHARGE, Cue.PERCENT, Cue.TOTAL, Cue.DIFFERENCE):
-            yield from _adjusted(alike, percentages(pool))
+            yield from _adjusted(goal, alike, percentages(pool))
+
+
+def within_a_row(goal: Goal, fields: Sequence[Operand]) -> Iterator[Step]:
+    """What the claim speaks of; or else a rate times a quantity, which needs no word to call for it."""
+    if goal.cues or goal.is_percentage:
+        return one_step(goal, fields, cued=True)
+    return _products(goal.alike(fields), [factor for factor in goal.factors(fields) if factor.kind])
 
 
 def runs(goal: Goal, quoted: Sequence[Operand]) -> Iterator[Step]:
@@ -45,7 +53,7 @@ def runs(goal: Goal, quoted: Sequence[Operand]) -> Iterator[Step]:
     for first in reversed(range(len(alike) - 1)):
         if Cue.AVERAGE in goal.cues:
             yield do.average(*alike[first:])
-        if not _asks_only_for_an_average(goal):
+        if not goal.is_an_average:
             yield do.total(*alike[first:])
 
 
@@ -81,7 +89,7 @@ def on_totals(goal: Goal, totals: Sequence[Step], pool: Sequence[Operand]) -> It
         for other in [operand for operand in goal.alike(pool) if operand.number not in used][:_MOST_ALIKE]:
             yield from _differences(other, total)
             yield do.total(total, other)
-    yield from _adjusted(totals, percentages(pool)[:_MOST_PERCENTAGES])
+    yield from _adjusted(goal, totals, percentages(pool)[:_MOST_PERCENTAGES])
 
 
 def two_steps(goal: Goal, pool: Sequence[Operand]) -> Iterator[Iterator[Step]]:
@@ -90,25 +98,41 @@ def two_steps(goal: Goal, pool: Sequence[Operand]) -> Iterator[Iterator[Step]]:
         amounts = [operand for operand in pool if operand.kind != "share"][:_MOST_ALIKE]
         yield on_totals(goal, [do.total(a, b) for a, b in combinations(amounts, 2)], amounts)
         return
-    alike = goal.alike(pool)
-    rates = ([operand for operand in alike if operand.kind] or alike)[:_MOST_ALIKE]
+    rates = _typed(goal, goal.alike(pool))[:_MOST_ALIKE]
     counts, percents = goal.factors(pool)[:_MOST_FACTORS], percentages(pool)[:_MOST_PERCENTAGES]
     charges = list(_products(rates, [*counts, *goal.implied]))
     periods = [do.product(charge, f) for charge in charges for f in goal.implied if charge.parts[1] is not f]
     sums = [do.total(a, b) for a, b in combinations(rates, 2)]
     gaps = [_differences(a, b)[a.number < b.number] for a, b in combinations(rates, 2)]
-    yield iter([*periods, *_adjusted([*charges, *periods], percents)])
+    yield iter([*periods, *_adjusted(goal, [*charges, *periods], percents)])
     yield _products([*sums, *gaps], [*counts, *goal.implied])
     yield _with_another(charges, rates)
     yield _products(rates, list(_excesses(counts)))
     yield (do.total(a, b) for a, b in combinations(charges, 2) if _share_nothing(a, b))
     yield _with_another([*sums, *gaps], rates)
-    yield _adjusted([*sums, *gaps], percents)
-    yield _with_another(list(_adjusted(rates, percents)), rates)
+    yield _adjusted(goal, [*sums, *gaps], percents)
+    yield _with_another(list(_adjusted(goal, rates, percents)), rates)
     yield (do.product(charge, f) for charge in charges for f in counts if _share_nothing(charge, f))
     yield _with_another(list(_products(rates, list(_excesses(counts))))[: 4 * _MOST_ALIKE], rates)
     if Cue.EACH in goal.cues:
         yield (do.quotient(both, count) for both in [*sums, *gaps] for count in counts)
+
+
+def from_the_claim(goal: Goal, own: Sequence[Operand], pool: Sequence[Operand]) -> Iterator[Step]:
+    """The claim's own percentage or quantity, applied to the likeliest amounts."""
+    amounts = [] if goal.is_percentage else _typed(goal, goal.alike(pool))
+    yield from _adjusted(goal, amounts[:1], percentages(own))
+    if Cue.DISCOUNT in goal.cues or Cue.SURCHARGE in goal.cues:
+        charges = list(_products(amounts[:3], goal.factors(own)[:1]))
+        steps = _adjusted(goal, charges, percentages([*own, *pool])[:1])
+        yield from (step for step in steps if step.operation is not do.PART)
+
+
+def tariff(goal: Goal, rates: Sequence[Operand], pool: Sequence[Operand]) -> Iterator[Step]:
+    """The bill under rates that stand together: each times a quantity, or one of them fixed."""
+    charges = list(_products(rates, goal.factors(pool)[:3]))
+    yield from (do.total(a, b) for a, b in combinations(charges, 2) if _share_nothing(a, b))
+    yield from (do.total(charge, rate) for charge in charges for rate in rates if _share_nothing(charge, rate))
 
 
 def subsets(amounts: Sequence[Operand]) -> Iterator[Iterator[Step]]:
@@ -154,10 +178,6 @@ def _is_one_measure(a: Operand, b: Operand) -> bool:
     return a.kind == b.kind
 
 
-def _asks_only_for_an_average(goal: Goal) -> bool:
-    return Cue.AVERAGE in goal.cues and Cue.TOTAL not in goal.cues
-
-
 def _differences(a: Term, b: Term) -> tuple[Step, Step]:
     return do.difference(a, b), do.difference(b, a)
 
@@ -167,11 +187,20 @@ def _products(amounts: Sequence[Term], factors: Sequence[Term]) -> Iterator[Step
     return (do.product(amount, factor) for amount in amounts for factor in factors if amount is not factor)
 
 
-def _adjusted(amounts: Sequence[Term], percents: Sequence[Operand]) -> Iterator[Step]:
+def _typed(goal: Goal, alike: list[Operand]) -> list[Operand]:
+    """Where some operands have the goal's unit, the bare ones are quantities and no rates."""
+    return [operand for operand in alike if operand.kind == goal.figure.kind] or alike
+
+
+def _adjusted(goal: Goal, amounts: Sequence[Term], percents: Sequence[Operand]) -> Iterator[Step]:
+    is_open = goal.cues.isdisjoint((Cue.DISCOUNT, Cue.SURCHARGE)) and not goal.cues.isdisjoint(_BILLS)
+    operations = [do.part_of]
+    operations += [do.discounted] if is_open or Cue.DISCOUNT in goal.cues else []
+    operations += [do.surcharged] if is_open or Cue.SURCHARGE in goal.cues else []
     for percent in percents:
         for amount in amounts:
             if amount is not percent:
-                yield from (do.part_of(amount, percent), do.discounted(amount, percent), do.surcharged(amount, percent))
+                yield from (operation(amount, percent) for operation in operations)
 
 
 def _with_another(steps: Sequence[Step], amounts: Sequence[Operand]) -> Iterator[Step]:

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 
 from upheld.verification.derivations.arithmetic.figures import Figure
 from upheld.verification.derivations.arithmetic.working import Operand
-from upheld.verification.english.arithmetic import NAMES_A_RESULT, Cue, cues, implied_factors
+from upheld.verification.english.arithmetic import CLAUSE_END, NAMES_A_RESULT, Cue, cues, implied_factors
 from upheld.verification.english.words import terms
 from upheld.verification.findings import Scene
+from upheld.verification.values import Value
 
 _FOLLOWED_BY_A_WORD = re.compile(r" [^\W\d]")
 _SHORT_ANSWER = 3
 """Content words. A claim of so few leaves it to the question to say what was worked out."""
+_TELLING = frozenset({Cue.TOTAL, Cue.DIFFERENCE, Cue.AVERAGE})
+"""With one of these in a value's own clause, the cues of the other clauses are for other values."""
 _LARGEST_COUNT = 24
 _CENTS = re.compile(r"\.\d\d\Z")
 _LARGEST_FACTOR = 1e6
@@ -40,6 +43,10 @@ class Goal:
     @property
     def is_percentage(self) -> bool:
         return self.figure.kind == "share"
+
+    @property
+    def is_an_average(self) -> bool:
+        return Cue.AVERAGE in self.cues and Cue.TOTAL not in self.cues
 
     def alike(self, operands: Iterable[Operand]) -> list[Operand]:
         """Those that may be added to make it, in its own unit."""
@@ -85,7 +92,14 @@ def goal_of(figure: Figure, scene: Scene) -> Goal:
     factors = tuple(Operand(n, "", str(n), value=spelled_out.get(n)) for n in implied)
     following = "" if figure.kind or stands_alone else scene.statement[figure.value.end :]
     noun = frozenset(terms(" ".join(following.split()[:2])))
-    return Goal(figure, cues(text), factors, stands_alone, not subject_terms(scene), noun)
+    spoken = cues(_clause(scene.statement, figure.value)) if not is_short_answer(scene) else frozenset()
+    return Goal(
+        figure, spoken if spoken & _TELLING else cues(text), factors, stands_alone, not subject_terms(scene), noun
+    )
+
+
+def _clause(text: str, value: Value) -> str:
+    return CLAUSE_END.split(text[: value.start])[-1] + " " + CLAUSE_END.split(text[value.end :])[0]
 
 
 def is_short_answer(scene: Scene) -> bool:

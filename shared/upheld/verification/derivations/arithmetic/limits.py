@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from upheld.domain.conversation import Speaker
 from upheld.verification.derivations.arithmetic.figures import Figure, read_figure
-from upheld.verification.derivations.arithmetic.goal import is_short_answer
+from upheld.verification.derivations.arithmetic.goal import is_short_answer, subject_terms
 from upheld.verification.derivations.arithmetic.operands import is_stated
-from upheld.verification.english.comparisons import BETWEEN, RANGE, Bound, bound_of, noun_phrase
+from upheld.verification.english.comparisons import ANSWERS_YES_OR_NO, BETWEEN, RANGE, Bound, bound_of, noun_phrase
 from upheld.verification.findings import Finding, Scene
 from upheld.verification.index import Entry
 from upheld.verification.values import Value, find_values
@@ -50,8 +50,12 @@ def limits(scene: Scene) -> Iterator[Finding]:
     if not any(entry.values for entry in scene.selection.entries) or not (figures := _users_figures(scene)):
         return
     kinds = {amount.figure.kind for amount in figures}
-    # A short answer has few words to find its limit by, so what stands beside the picks counts too.
-    entries = scene.selection.picks[:_MOST_PICKS] + (scene.selection.entries if is_short_answer(scene) else [])
+    entries, subject = scene.selection.picks[:_MOST_PICKS], subject_terms(scene)
+    if ANSWERS_YES_OR_NO.match(scene.statement):
+        # A short answer has few words to find its limit by, so what stands beside the picks counts too.
+        entries += scene.selection.entries if is_short_answer(scene) else []
+    elif not scene.values:
+        entries = [entry for entry in entries if not subject.isdisjoint(entry.terms)]
     stated = [limit for entry in dict.fromkeys(entries) if not entry.is_argument for limit in _limits_in(entry, kinds)]
     compared: dict[tuple[float, float], tuple[_Amount, _Limit]] = {}
     for amount in figures:
@@ -121,7 +125,7 @@ def _are_comparable(amount: _Amount, limit: _Limit) -> bool:
     if ours.kind != theirs.kind or amount.noun != limit.amount.noun or not (ours.kind or amount.noun):
         return False
     currencies = {ours.value.dimension, theirs.value.dimension} - {"money"}
-    is_its_own = limit.entry.speaker is Speaker.USER and amount.size == limit.amount.size
+    is_its_own = limit.entry.speaker is Speaker.USER and ours.written.casefold() in limit.entry.source.text.casefold()
     is_its_own = is_its_own or any(ours.value is value for value in limit.entry.values)
     return len(currencies) <= 1 and not is_its_own
 

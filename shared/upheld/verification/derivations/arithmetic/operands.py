@@ -10,7 +10,6 @@ from upheld.verification.derivations.arithmetic.families import Family, Member, 
 from upheld.verification.derivations.arithmetic.figures import Figure, figures_in, read_figure
 from upheld.verification.derivations.arithmetic.working import Operand, Step, finding, leaves
 from upheld.verification.english.arithmetic import LABELS
-from upheld.verification.english.words import terms
 from upheld.verification.findings import Finding, Scene
 from upheld.verification.index import Entry, SourceIndex
 from upheld.verification.values import Value
@@ -96,11 +95,6 @@ class Operands:
     def picked(self) -> list[Operand]:
         """From the passages that match the claim best."""
         return [operand for entry in self.scene.selection.picks for operand in stated_in(entry)]
-
-    @cached_property
-    def spoken_of(self) -> set[str]:
-        """The stems of the claim, its lead-in and its question."""
-        return set(terms(f"{self.scene.context.text} {self.scene.statement}"))
 
     @cached_property
     def members(self) -> list[Member]:

@@ -8,7 +8,7 @@ from upheld.verification.derivations.arithmetic.candidates import Tier, tiers
 from upheld.verification.derivations.arithmetic.chance import Neighbourhood
 from upheld.verification.derivations.arithmetic.families import layout
 from upheld.verification.derivations.arithmetic.figures import Figure
-from upheld.verification.derivations.arithmetic.goal import goal_of
+from upheld.verification.derivations.arithmetic.goal import Goal, goal_of
 from upheld.verification.derivations.arithmetic.operands import Operands
 from upheld.verification.derivations.arithmetic.working import DIFFERENCE, PRODUCT, SUM, Step, finding, leaves
 from upheld.verification.findings import Finding
@@ -48,7 +48,7 @@ def search(figure: Figure, operands: Operands, budget: Budget, prove: Prove) -> 
         for scale, neighbourhood in readings.items() if steps else ():
             results = neighbourhood.results(steps)
             step = neighbourhood.match(results, directed=tier.directed) if results else None
-            if step and _is_sound(step, figure, scale, tier) and _is_proven(step, prove):
+            if step and _is_sound(step, goal, scale, tier) and _is_proven(step, prove):
                 return operands.accept(step, figure)
             if tier.directed and scale == 1 and (figure.kind or figure.number > _SMALL):
                 meant += [step for step in results.values() if _is_near(step, figure) and not _mixes_scales(step)]
@@ -57,8 +57,11 @@ def search(figure: Figure, operands: Operands, budget: Budget, prove: Prove) -> 
     return _correction(meant, figure)
 
 
-def _is_sound(step: Step, figure: Figure, scale: float, tier: Tier) -> bool:
-    """Nobody drops the cents of a sum without saying so, so such a match is more likely chance."""
+def _is_sound(step: Step, goal: Goal, scale: float, tier: Tier) -> bool:
+    figure = goal.figure
+    if goal.is_an_average and step.operation is SUM:
+        return False
+    # Nobody drops the cents of a sum without saying so, so such a match is more likely chance.
     is_exact = math.isclose(step.number * scale, figure.number, abs_tol=0.006)
     may_be_rounded = figure.value.loose or figure.step != 1 or step.operation not in (SUM, DIFFERENCE, PRODUCT)
     return (is_exact or may_be_rounded or tier.directed) and not _mixes_scales(step)

@@ -21,9 +21,9 @@ def swaps(quoted: Sequence[Operand], index: SourceIndex) -> Iterator[Step]:
     pairs = [(new, olds) for new in quoted[-_MOST_SWAPS:] if (olds := _replaced_by(new, index))]
     replaced = {old.number for _, olds in pairs for old in olds}
     pairs = [pair for pair in pairs if pair[0].number not in replaced]
-    for olds in islice(product(*(olds for _, olds in pairs)), _MOST_PAIRINGS) if pairs else ():
-        news = [new for new, _ in pairs]
-        yield do.difference(news[0], olds[0]) if len(olds) == 1 else do.difference(do.total(*news), do.total(*olds))
+    bought = [new for new, _ in pairs]
+    for returned in islice(product(*(olds for _, olds in pairs)), _MOST_PAIRINGS) if pairs else ():
+        yield do.difference(*(do.total(*side) if len(side) > 1 else side[0] for side in (bought, returned)))
 
 
 def _replaced_by(new: Operand, index: SourceIndex) -> list[Operand]:

@@ -11,7 +11,7 @@ from upheld.verification.derivations.arithmetic.goal import Goal
 from upheld.verification.derivations.arithmetic.operands import field_of
 from upheld.verification.derivations.arithmetic.working import Operand, Step
 from upheld.verification.english.arithmetic import QUANTITIES, Cue
-from upheld.verification.english.words import terms, words
+from upheld.verification.english.words import words
 from upheld.verification.index import Entry
 
 _MOST_ADDED = 200
@@ -83,19 +83,6 @@ def by_group(goal: Goal, family: Family, columns: dict[str, Column]) -> Iterator
                     groups.setdefault((key, entry.passage.text), []).append(_unsigned(cell))
         shared = (cells for cells in groups.values() if 1 < len(cells) < len(column))
         yield from (do.total(*cells) for cells in islice(shared, 3 * _MOST_GROUPS))
-
-
-def of_the_named(goal: Goal, families: Sequence[Family], stems: set[str]) -> Iterator[Step]:
-    """The total over the members that the text names: within each list, and then over all of them."""
-    everywhere: dict[str, Operand] = {}
-    for family in (family for family in families if len(family.members) <= MOST_MEMBERS):
-        for column in islice(amounts(goal, number_columns(family)).values(), 1):
-            named = [cell for cell in column if (own := set(terms(cell.name))) and own <= stems]
-            everywhere = {cell.name: cell for cell in named} | everywhere
-            if len(named) > 1:
-                yield do.total(*named)
-    if len(everywhere) > 1:
-        yield do.total(*everywhere.values())
 
 
 def row(member: Member) -> list[Operand]:
