@@ -114,6 +114,9 @@ def _from_records(goal: Goal, operands: Operands, own: list[Operand]) -> Iterato
         yield Tier(formulas.on_totals(goal, steps[:2], totals.quantities(family.owner)))
     for family, columns in zip(families[:2], tables, strict=False):
         yield Tier(totals.by_group(goal, family, columns))
+    if Cue.TOTAL in goal.cues:
+        fields = {field.name: field for field in reversed(operands.nearby) if field.kind == goal.figure.kind != ""}
+        yield Tier(named.over_results(list(fields.values())[-3:], operands.scene))
     beside = distinct([*quoted, *totals.quantities(members[0]), *operands.said[-2:], *operands.picked], 6)
     yield Tier(formulas.on_totals(goal, [*(step for steps in sums[:2] for step in steps[:1]), *rows[:2]], beside))
     if Cue.DIFFERENCE in goal.cues:

@@ -8,14 +8,17 @@ from upheld.verification.derivations.arithmetic import working as do
 from upheld.verification.derivations.arithmetic.families import Family, Member, layout
 from upheld.verification.derivations.arithmetic.filters import MOST_MEMBERS
 from upheld.verification.derivations.arithmetic.goal import Goal
+from upheld.verification.derivations.arithmetic.operands import field_of
 from upheld.verification.derivations.arithmetic.totals import amounts, number_columns, row
 from upheld.verification.derivations.arithmetic.working import Operand, Step
 from upheld.verification.english.words import terms
 from upheld.verification.findings import Scene
+from upheld.verification.index import Entry, tool_name
 from upheld.verification.values import find_values
 
 _MOST_LINES = 8
 _MOST_STEMS = 12
+_MOST_SCANNED = 200
 _MOST_IDS = 5
 _MOST_HOLDERS = 20
 
@@ -57,6 +60,24 @@ def by_label(goal: Goal, members: Sequence[Member], scene: Scene) -> Iterator[St
             cells = list(group)
             if record and record is not member.record and len(cells) > 1 and stems & set(terms(record.label)):
                 yield do.total(*cells)
+
+
+def over_results(fields: Sequence[Operand], scene: Scene) -> Iterator[Step]:
+    """The total of one field over all the results of one tool, as when each order was looked up by itself."""
+    for entry in (field.entry for field in fields):
+        if entry and entry.source.call and (stems := terms(entry.passage.key)):
+            alike = (other for other in islice(scene.index.holders(stems[-1]), _MOST_SCANNED) if _is_twin(other, entry))
+            # A record that was looked up twice counts once.
+            once = {(other.source.text, other.passage.start): other for other in alike}
+            cells = [cell for other in once.values() if (cell := field_of(other))]
+            if len({text for text, _ in once}) > 1 and len(cells) > 1:
+                yield do.total(*cells)
+
+
+def _is_twin(a: Entry, b: Entry) -> bool:
+    """Whether two passages are the same field in results of the same tool."""
+    places = [(e.passage.key, e.passage.record and e.passage.record.label, e.is_argument) for e in (a, b)]
+    return places[0] == places[1] and tool_name(a.source) == tool_name(b.source)
 
 
 def balances(scene: Scene) -> list[Operand]:

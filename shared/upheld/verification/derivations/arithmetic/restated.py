@@ -87,9 +87,7 @@ def _as_stated(cell: Operand, entry: Entry, figure: Figure, holds: bool | None) 
     parts = (_about(entry), f"{before.rstrip('$€£¥₹ ')} {figure.written}{after}")
     sentence = ", ".join(_BLANK_KEY.sub("", part) for part in parts if part)
     working = f"{bare(cell.written)} = {bare(figure.written)}"
-    return Finding(
-        sentence=_ended(sentence), holds=holds, working=working, values=(figure.value,), entries=(entry,), shows=True
-    )
+    return Finding(sentence=_ended(sentence), holds=holds, working=working, values=(figure.value,), entries=(entry,))
 
 
 def _repeats(figure: Figure, earlier: Figure) -> bool:
