@@ -7,13 +7,13 @@ from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from tokenizers import Tokenizer
 
 from upheld.inference import hub
 from upheld.inference.encoding import plain_text_tokenizer
 from upheld.inference.failures import as_model_error
 from upheld.inference.folder import TOKENIZER
 from upheld.inference.runtime import open_session
+from upheld.inference.tokenizing import Tokenizer
 
 HUB_ID = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
@@ -54,7 +54,7 @@ class LocalEmbedder:
             HUB_ID, REVISION, (TOKENIZER, "onnx/model.onnx"), "Check the network and HF_ENDPOINT."
         )
         with as_model_error(f"Could not load the model {HUB_ID}"):
-            self._tokenizer = Tokenizer.from_str(plain_text_tokenizer(tokenizer)).compile()
+            self._tokenizer = Tokenizer(plain_text_tokenizer(tokenizer))
             self._session = open_session(graph, "cpu", optimise=True)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
@@ -63,8 +63,7 @@ class LocalEmbedder:
         return unit_rows(np.reshape([sums[text] for text in texts], (len(texts), _DIMENSIONS)))
 
     def _sum_of_tokens(self, text: str) -> Vectors:
-        text = text.encode(errors="replace").decode()
-        tokens = self._tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids
+        tokens = self._tokenizer.ids(text)
         total = np.zeros(_DIMENSIONS, dtype=np.float32)
         for start in range(0, len(tokens), _WINDOW):
             ids = np.array([[_CLS, *tokens[start : start + _WINDOW], _SEP]], dtype=np.int64)
