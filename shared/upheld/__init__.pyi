@@ -32,4 +32,5 @@ from .rendering.page import render_html as render_html
 from .rendering.text import render_text as render_text
 from .repair.record import Repair as Repair
 from .repair.repairer import Repairer as Repairer
+from .verification.knowledge.base import KnowledgeBase as KnowledgeBase
 from .verification.verifier import Verifier as Verifier

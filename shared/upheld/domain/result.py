@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
 
 class Label(StrEnum):
@@ -70,6 +70,8 @@ class Evidence:
     """Offset in code points into the source as submitted, before any clean-up."""
     end: int
     """Exclusive, so `source[start:end]` is the passage."""
+    page: Annotated[int | None, Field(exclude_if=lambda page: page is None)] = None
+    """Where the passage starts, counting from 1, if the source has pages, as a PDF's text has."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

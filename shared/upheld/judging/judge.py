@@ -7,8 +7,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from upheld.domain.case import Case
+from upheld.domain.pages import page_at, page_ends
 from upheld.domain.policy import Escalation, is_doubtful
-from upheld.domain.result import Claim, Label, Opinion, Reason, Tier
+from upheld.domain.result import Claim, Evidence, Label, Opinion, Reason, Tier
 from upheld.errors import as_input_error
 from upheld.judging.asking import Ruling, ask
 from upheld.providers import Chat, Provider
@@ -88,7 +89,7 @@ class Judge:
             thread.start()
         for thread in threads:
             thread.join(_left(deadline))
-        return [self._apply(c, rulings[position]) if position in rulings else c for position, c in enumerate(claims)]
+        return [self._apply(c, rulings[at], case) if at in rulings else c for at, c in enumerate(claims)]
 
     def _current_chat(self) -> Chat:
         # A spent quota stops a provider for good, but a judge lives as long as its program, and quotas are renewed.
@@ -97,7 +98,7 @@ class Judge:
             self._chat, self._opened_at = open_chat(self._model), time.monotonic()
         return self._chat
 
-    def _apply(self, claim: Claim, ruling: Ruling | str) -> Claim:
+    def _apply(self, claim: Claim, ruling: Ruling | str, case: Case) -> Claim:
         if isinstance(ruling, str):
             return unheard(claim, self.name, ruling)
         confidence, reasons = self.rules.confidence, _REASONS.get(ruling.label, (None,))
@@ -108,7 +109,7 @@ class Judge:
             risk=round(1 - confidence, 4) if ruling.label.passes else confidence,
             tier=Tier.JUDGE,
             reason=claim.reason if claim.reason in reasons else reasons[0],
-            evidence=ruling.evidence or claim.evidence,
+            evidence=tuple(_with_page(passage, case) for passage in ruling.evidence) or claim.evidence,
             faults=() if ruling.label.passes else claim.faults,
             derivation=claim.derivation if ruling.label is claim.label else None,
             opinion=Opinion(judge=self.name, local_label=claim.label, explanation=ruling.explanation or None),
@@ -118,6 +119,11 @@ class Judge:
 def unheard(claim: Claim, judge: str, error: str) -> Claim:
     """A doubtful claim that keeps its local verdict, and says why."""
     return replace(claim, opinion=Opinion(judge=judge, local_label=claim.label, error=error))
+
+
+def _with_page(passage: Evidence, case: Case) -> Evidence:
+    text = next((source.text for source in case.sources if source.id == passage.source_id), "")
+    return replace(passage, page=page_at(page_ends(text), passage.start))
 
 
 def _left(deadline: float) -> float:

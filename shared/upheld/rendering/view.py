@@ -51,10 +51,12 @@ class Quote(NamedTuple):
     text: str
     about: str = ""
     """The source's title, or who said it."""
+    page: int | None = None
 
     @property
     def origin(self) -> str:
-        return f"{self.source_id}, {self.about}" if self.about else self.source_id
+        place = f"{self.source_id} page {self.page}" if self.page else self.source_id
+        return f"{place}, {self.about}" if self.about else place
 
 
 class Quoter:
@@ -71,7 +73,8 @@ class Quoter:
 
     def _quote(self, passage: Evidence) -> Quote:
         text = self._texts[passage.source_id][passage.start : passage.end]
-        return Quote(passage.source_id, clipped(text, _MAX_QUOTE), clipped(self._about(passage), _MAX_ABOUT))
+        about = clipped(self._about(passage), _MAX_ABOUT)
+        return Quote(passage.source_id, clipped(text, _MAX_QUOTE), about, passage.page)
 
     def _about(self, passage: Evidence) -> str:
         if passage.source_id in self._titles:

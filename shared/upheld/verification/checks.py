@@ -5,26 +5,23 @@ from dataclasses import dataclass, replace
 
 from upheld.domain.case import Case
 from upheld.domain.conversation import Speaker
-from upheld.domain.conversation import Speaker
 from upheld.domain.result import Claim, Label, Reason, Tier
 from upheld.inference.pairs import Pair
 from upheld.verification.actions import check_actions
-from upheld.verification.answer import citations
 from upheld.verification.answer.claims import Piece, Shape, Splitter
 from upheld.verification.answer.context import Context, Discourse
 from upheld.verification.answer.screening import Screen, user_turns
-from upheld.verification.attempts import attempts
-from upheld.verification.code.spellings import Spellings
 from upheld.verification.derivations.derive import derive
 from upheld.verification.evidence import Scope, Selection, select
 from upheld.verification.exact import ExactNames
 from upheld.verification.findings import Finding, Said, Scene
 from upheld.verification.grounding import unstated, with_holders
 from upheld.verification.index import Entry, SourceIndex
+from upheld.verification.indexed import Indexed, OwnEvidence, SharedEvidence
 from upheld.verification.junk import junk
+from upheld.verification.knowledge.base import KnowledgeBase
 from upheld.verification.language import is_readable
 from upheld.verification.premise import write_premise
-from upheld.verification.subjects import Subjects
 from upheld.verification.values import Value, find_values
 
 _MOST_SAID = 40
@@ -65,15 +62,11 @@ class Check:
 class Reader:
     """Reads one answer against evidence that it indexes once. Gives a Claim where a rule settles it, else a Check."""
 
-    def __init__(self, case: Case) -> None:
-        self._source_ids = [source.id for source in case.sources]
-        self._index = SourceIndex(case.sources, case.turns)
-        self._subjects = Subjects(self._index)
-        self._attempts = attempts(self._index)
-        self._spellings = Spellings(self._index.documents)
-        self._names = ExactNames(self._spellings)
+    def __init__(self, case: Case, knowledge: KnowledgeBase | None = None) -> None:
+        self._evidence = SharedEvidence(case, knowledge) if knowledge else OwnEvidence(case)
+        self._names = ExactNames()
         self._has_checked = False
-        self._splitter = Splitter(self._source_ids)
+        self._splitter = Splitter(self._evidence.source_ids)
         self._discourse = Discourse(user_turns(case))
         self._screen = Screen(case)
         self._replies = [turn.text for turn in case.turns if turn.speaker is Speaker.ASSISTANT]
@@ -88,22 +81,23 @@ class Reader:
     def _read(self, piece: Piece) -> Claim | Check:
         asserts = self._screen.asserts(piece)
         context = self._discourse.follow(piece, asserts=asserts)
-        cited = citations.cited(piece.markers, self._source_ids)
+        cited = self._evidence.cited_by(piece)
         if not asserts:
             return ruled(piece, Label.SKIPPED, cited)
         return self._check(piece, context, cited)
 
     def _check(self, piece: Piece, context: Context, cited: tuple[str, ...]) -> Claim | Check:
         statement, values = piece.statement, find_values(piece.statement)
-        scope = Scope(self._index, self._subjects.focus(piece, context))
+        indexed = self._evidence.for_claim(piece, context)
+        scope = Scope(indexed.index, indexed.subjects.focus(piece, context))
         selection = with_holders(select(scope, statement, values, context), values)
         nearest = "".join(pick.passage.text for pick in selection.picks[:1])
         if piece.shape is not Shape.CODE and not is_readable(statement, nearest):
-            if quoted := self._index.quoted(statement, cited):
+            if quoted := indexed.index.quoted(statement, cited):
                 return replace(ruled(piece, Label.SUPPORTED, cited), evidence=(quoted,))
             return ruled(piece, Label.UNCHECKED, cited, Reason.UNREADABLE_LANGUAGE)
 
-        findings = self._findings(piece, values, context, selection)
+        findings = self._findings(piece, values, context, selection, indexed)
         selections = [selection.including(_left_to_read(findings))]
         if cited and any(not entry.speaker and entry.source.id not in cited for entry in selection.entries):
             selections.append(select(replace(scope, within=cited), statement, values, context))
@@ -111,13 +105,15 @@ class Reader:
             piece=piece,
             context=context,
             values=values,
-            index=self._index,
+            index=indexed.index,
             citations=cited,
             selections=selections,
             findings=findings,
         )
 
-    def _findings(self, piece: Piece, values: list[Value], context: Context, selection: Selection) -> list[Finding]:
+    def _findings(
+        self, piece: Piece, values: list[Value], context: Context, selection: Selection, indexed: Indexed
+    ) -> list[Finding]:
         scene = Scene(
             statement=piece.statement,
             values=values,
@@ -125,14 +121,14 @@ class Reader:
             context=context,
             said=tuple(self._said),
             selection=selection,
-            index=self._index,
+            index=indexed.index,
             replies=self._replies,
         )
-        findings = derive(scene) + self._names.misspelled(scene, piece)
-        findings += junk(scene, piece, self._spellings, opens_answer=not self._has_checked)
+        findings = derive(scene) + self._names.misspelled(scene, piece, indexed.spellings)
+        findings += junk(scene, piece, indexed.spellings, opens_answer=not self._has_checked)
         self._has_checked = True
         if piece.shape is not Shape.CODE:
-            findings += check_actions(scene, self._attempts)
+            findings += check_actions(scene, indexed.attempts)
         derived = [value for finding in findings if finding.holds for value in finding.values]
         self._said += [Said(v, piece.statement, v not in scene.unstated or v in derived) for v in values]
         del self._said[:-_MOST_SAID]
@@ -148,9 +144,9 @@ def _left_to_read(findings: list[Finding]) -> Iterator[Entry]:
             yield entry
 
 
-def read_case(case: Case) -> list[Claim | Check]:
+def read_case(case: Case, knowledge: KnowledgeBase | None = None) -> list[Claim | Check]:
     """Read a whole answer."""
-    reader = Reader(case)
+    reader = Reader(case, knowledge)
     return reader.feed(case.answer) + reader.finish()
 
 

@@ -1,6 +1,7 @@
 """Chooses the stretches of the sources and messages that a verdict shows as its evidence."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from upheld.domain.result import Evidence
 from upheld.verification.evidence import Selection
@@ -59,7 +60,7 @@ def _joined(kept: dict[Evidence, Entry]) -> tuple[Evidence, ...]:
         if runs and _touches(*runs[-1][1:], stretch, entry):
             earlier_rank, earlier, _ = runs.pop()
             rank = min(rank, earlier_rank)
-            stretch = Evidence(source_id=stretch.source_id, start=earlier.start, end=max(earlier.end, stretch.end))
+            stretch = replace(earlier, end=max(earlier.end, stretch.end))
         runs.append((rank, stretch, entry))
     return tuple(stretch for _, stretch, _ in sorted(runs, key=lambda run: run[0]) if stretch.end > stretch.start)
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from upheld.domain.case import Source
 from upheld.domain.conversation import Speaker, ToolCall, Turn
+from upheld.domain.pages import page_ends
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Document:
-    """A source, or a turn of the conversation that is evidence."""
+    """A source, a section of one, or a turn of the conversation that is evidence."""
 
     id: str
     text: str
@@ -21,12 +22,14 @@ class Document:
     call: ToolCall | None = None
     is_error: bool = False
     """The protocol marked this tool result as an error."""
+    page_ends: tuple[int, ...] = ()
+    """Offsets in the source, if it has pages."""
 
 
 def documents_of(sources: Iterable[Source], turns: Iterable[Turn]) -> Iterator[Document]:
     """The sources, in an order that does not depend on theirs, then the turns. The assistant's are not evidence."""
     for source in sorted(set(sources), key=lambda source: (source.text, source.title or "", source.id)):
-        yield Document(source.id, source.text, title=source.title or "")
+        yield Document(source.id, source.text, title=source.title or "", page_ends=page_ends(source.text))
     for turn in turns:
         if turn.speaker is not Speaker.ASSISTANT:
             yield Document(turn.source_id, turn.text, turn.offset, "", turn.speaker, turn.call, turn.is_error)

@@ -26,14 +26,16 @@ _ONLY_DOCUMENTED = Finding(sentence="Every name in the code is documented or is 
 class ExactNames:
     """Follows one answer, since a name that an example defines may come up again after it."""
 
-    def __init__(self, spellings: Spellings) -> None:
-        self._spellings = spellings
+    def __init__(self) -> None:
+        self._spellings = Spellings(())
+        """Of the evidence for the claim that is being read."""
         self._own: set[str] = set()
         self._instances: set[str] = set()
         """Variables that hold what a documented function gave."""
 
-    def misspelled(self, scene: Scene, piece: Piece) -> list[Finding]:
+    def misspelled(self, scene: Scene, piece: Piece, spellings: Spellings) -> list[Finding]:
         """A finding against each wrong name, or one in favour of a code block whose names are all documented."""
+        self._spellings = spellings
         if piece.shape is Shape.CODE:
             return self._of_code(scene, piece)
         wrong = [name.text for name in _names_in_prose(piece) if self._is_wrong_in_prose(name, piece.statement)]

@@ -12,6 +12,7 @@ import numpy as np
 
 from upheld.domain.case import Source
 from upheld.domain.conversation import Speaker, Turn
+from upheld.domain.pages import page_at
 from upheld.domain.result import Evidence
 from upheld.verification.documents import Document, documents_of
 from upheld.verification.english.speech import only_asks
@@ -71,13 +72,22 @@ class Entry:
 
     def cite(self, start: int, end: int) -> Evidence:
         """A stretch of this passage's document, by its offsets in the source or message."""
-        return Evidence(source_id=self.source.id, start=self.source.offset + start, end=self.source.offset + end)
+        start, end = self.source.offset + start, self.source.offset + end
+        return Evidence(source_id=self.source.id, start=start, end=end, page=page_at(self.source.page_ends, start))
 
 
 class SourceIndex:
     """The evidence for one answer. The order of its sources makes no difference to what is found."""
 
-    def __init__(self, sources: Iterable[Source], turns: Iterable[Turn] = ()) -> None:
+    def __init__(
+        self,
+        sources: Iterable[Source],
+        turns: Iterable[Turn] = (),
+        sections: Iterable[Document] = (),
+        reader: Callable[[str, str], list[Searchable]] | None = None,
+    ) -> None:
+        """`sections` are those of a knowledge base. A `reader` can remember texts that are indexed more than once."""
+        self._reader = reader
         self.entries: list[Entry] = []
         self.documents: dict[Document, list[Entry]] = {}
         self.fields: defaultdict[tuple[Document, Record], list[Entry]] = defaultdict(list)
@@ -85,7 +95,7 @@ class SourceIndex:
         self._holders: dict[str, list[int]] = {}
         self._terms_by_document: defaultdict[Document, set[str]] = defaultdict(set)
         self._postings: dict[str, tuple[np.ndarray, np.ndarray]] = {}
-        for document in documents_of(sources, turns):
+        for document in (*sections, *documents_of(sources, turns)):
             self._add(document)
 
     def __contains__(self, term: str) -> bool:
@@ -170,7 +180,7 @@ class SourceIndex:
 
     def _add(self, document: Document) -> None:
         first = len(self.entries)
-        reader = read_once if document.speaker else read
+        reader = self._reader or (read_once if document.speaker else read)
         title = tool_name(document) or document.title
         passages = reader(document.text, title)
         if document.call and document.call.arguments.strip("{} "):

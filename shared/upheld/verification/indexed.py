@@ -1,0 +1,74 @@
+"""The evidence that a claim is read beside: its case's own, and sections of a knowledge base if there is one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+from upheld.domain.case import Case
+from upheld.verification.answer import citations
+from upheld.verification.answer.context import Context
+from upheld.verification.answer.pieces import Piece
+from upheld.verification.attempts import attempts
+from upheld.verification.code.spellings import Spellings
+from upheld.verification.documents import Document
+from upheld.verification.index import SourceIndex
+from upheld.verification.knowledge.base import KnowledgeBase, id_beside
+from upheld.verification.search_terms import read_once
+from upheld.verification.subjects import Subjects
+
+
+class Indexed:
+    """An index, with what is worked out from it once for all the claims that use it."""
+
+    def __init__(self, index: SourceIndex) -> None:
+        self.index = index
+        self.subjects = Subjects(index)
+        self.attempts = attempts(index)
+        self.spellings = Spellings(index.documents)
+
+
+class OwnEvidence:
+    """A case's sources and conversation, which are the same for each claim."""
+
+    def __init__(self, case: Case) -> None:
+        self.source_ids = [source.id for source in case.sources]
+        self._indexed = Indexed(SourceIndex(case.sources, case.turns))
+
+    def cited_by(self, piece: Piece) -> tuple[str, ...]:
+        return citations.cited(piece.markers, self.source_ids)
+
+    def for_claim(self, piece: Piece, context: Context) -> Indexed:
+        return self._indexed
+
+
+class SharedEvidence:
+    """A case's own evidence, with the sections of a knowledge base that bear on each claim."""
+
+    def __init__(self, case: Case, knowledge: KnowledgeBase) -> None:
+        self._sources, self._turns, self._knowledge = case.sources, case.turns, knowledge
+        self._own_ids = [source.id for source in case.sources]
+        self.source_ids: list[str] = _Citable(self._own_ids, knowledge)
+        self._read = cache(read_once)
+        self._latest: tuple[Sequence[Document], Indexed] | None = None
+
+    def cited_by(self, piece: Piece) -> tuple[str, ...]:
+        documents = [id_beside(name, self._own_ids) for name in piece.markers if name in self._knowledge.sources]
+        return tuple(dict.fromkeys([*citations.cited(piece.markers, self._own_ids), *documents]))
+
+    def for_claim(self, piece: Piece, context: Context) -> Indexed:
+        sections = self._knowledge.sections_for(piece.statement, context, piece.markers)
+        if self._latest is None or self._latest[0] != sections:
+            named = [replace(section, id=id_beside(section.id, self._own_ids)) for section in sections]
+            self._latest = sections, Indexed(SourceIndex(self._sources, self._turns, named, self._read))
+        return self._latest[1]
+
+
+class _Citable(list[str]):
+    """The ids of a case's sources, which a marker may count in. It may also name a document of the knowledge base."""
+
+    def __init__(self, own_ids: list[str], knowledge: KnowledgeBase) -> None:
+        super().__init__(own_ids)
+        self._documents = knowledge.sources
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._documents or super().__contains__(name)

@@ -1,0 +1,70 @@
+"""The documents that many answers are checked against."""
+
+from collections.abc import Collection, Iterable
+from pathlib import PurePosixPath
+
+from upheld.domain.case import Case, Source, Sources
+from upheld.domain.result import Claim
+from upheld.verification.answer.context import Context
+from upheld.verification.documents import Document
+from upheld.verification.knowledge.search import Postings, best_section, best_sections, query_of
+from upheld.verification.knowledge.sections import sections_of
+
+_READ_WHOLE = 4_000
+"""Characters. A knowledge base this small is not searched: every claim is read beside all of it."""
+_QUESTION, _EARLIER = 0.7, 0.4
+"""The worth of a word of the question and of an earlier claim, where one of the claim's own is worth 1."""
+_LONGEST_QUESTION = 400
+_SET_APART = "knowledge:"
+
+
+class KnowledgeBase:
+    """Documents that are indexed once, for any number of answers. It is safe across threads.
+
+    A claim is judged against the few sections that bear on it, so further documents neither slow nor dilute it.
+    `sources` take the forms that a case's do.
+    """
+
+    def __init__(self, sources: Sources) -> None:
+        given = Case.parse({"sources": sources, "answer": ""}).sources
+        self.sources = {source.id: source for source in given}
+        self.characters = sum(len(source.text) for source in self.sources.values())
+        # In an order that does not depend on theirs, so that a tie is always broken the same way.
+        ordered = sorted(self.sources.values(), key=lambda source: (source.text, source.title or "", source.id))
+        self._sections = [section for source in ordered for section in sections_of(source)]
+        self._postings = Postings(f"{_file_name(each.id)} {each.title}\n{each.text}" for each in self._sections)
+
+    def sections_for(self, statement: str, context: Context, cited: Collection[str] = ()) -> list[Document]:
+        """What a claim is read beside, in the documents' order. It has the best of those that the claim cites."""
+        if self.characters <= _READ_WHOLE:
+            return self._sections
+        claim = query_of(statement)
+        around = query_of(" ".join([context.earlier, *context.trail[:2]]), _EARLIER)
+        around |= query_of(context.question[-_LONGEST_QUESTION:], _QUESTION)
+        # A claim in other words than the documents' is still about what was asked.
+        numbers = best_sections(self._postings, claim, around) + best_section(self._postings, around)
+        for name in filter(self.sources.__contains__, cited):
+            among = [number for number, section in enumerate(self._sections) if section.id == name]
+            numbers += best_sections(self._postings, claim, around, among)
+        # With no word in common, any section shows that there are sources, and that they do not say this.
+        return [self._sections[number] for number in sorted(set(numbers))] or self._sections[:1]
+
+    def with_evidence(self, case: Case, claims: Iterable[Claim]) -> Case:
+        """The case with the documents that these claims' evidence is in as further sources, to quote from or render."""
+        own = {source.id for source in case.sources}
+        named = dict.fromkeys(passage.source_id for claim in claims for passage in claim.evidence)
+        added = [source for name in named if name not in own and (source := self._named(name))]
+        return case.model_copy(update={"sources": (*case.sources, *added)})
+
+    def _named(self, name: str) -> Source | None:
+        source = self.sources.get(name) or self.sources.get(name.removeprefix(_SET_APART))
+        return source and source.model_copy(update={"id": name})
+
+
+def id_beside(document_id: str, own_ids: Collection[str]) -> str:
+    """The id by which evidence names a document. A case's own source may be a chunk of it, under the same name."""
+    return _SET_APART + document_id if document_id in own_ids else document_id
+
+
+def _file_name(source_id: str) -> str:
+    return PurePosixPath(source_id).stem
