@@ -31,5 +31,10 @@ def documents_of(sources: Iterable[Source], turns: Iterable[Turn]) -> Iterator[D
     for source in sorted(set(sources), key=lambda source: (source.text, source.title or "", source.id)):
         yield Document(source.id, source.text, title=source.title or "", page_ends=page_ends(source.text))
     for turn in turns:
-        if turn.speaker is not Speaker.ASSISTANT:
+        if turn.speaker is not Speaker.ASSISTANT and not _only_reasons(turn):
             yield Document(turn.source_id, turn.text, turn.offset, "", turn.speaker, turn.call, turn.is_error)
+
+
+def _only_reasons(turn: Turn) -> bool:
+    """Some agents reason in the arguments of a tool that does nothing."""
+    return turn.call is not None and is_a_scratchpad(turn.call.name)

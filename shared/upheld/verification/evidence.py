@@ -29,7 +29,7 @@ _WIDER = 420
 _SMALL_RECORD = 260
 """A record of up to this many characters is read whole."""
 _VOICES = (None, Speaker.SYSTEM, Speaker.USER)
-_SHARES = {True: 0.8, False: 0.55}
+_SHARES = {True: 0.8, False: 0.45}
 """Of the budget, for the voice with the best passage and for each other."""
 
 
@@ -244,12 +244,12 @@ def _openings(scope: Scope) -> list[Entry]:
 
 
 def _short_turns(index: SourceIndex, picks: Sequence[Entry]) -> Iterator[Entry]:
-    """All of each short turn that has a pick, and of the latest tool result or else of the user's latest turns."""
+    """All of each short tool result that has a pick, or else of the latest. With no results, the user's turns."""
     picked = list(dict.fromkeys(pick.source for pick in picks))
     results, said = ([d for d in index.documents if d.speaker is who] for who in (Speaker.TOOL, Speaker.USER))
     documents = [document for document in picked if document.speaker is Speaker.TOOL] or results[-1:]
-    documents += [document for document in picked if document.speaker is Speaker.USER]
-    documents += [] if results else said[:-4:-1]
+    if not results:
+        documents += [document for document in picked if document.speaker is Speaker.USER] + said[:-4:-1]
     for document in documents:
         entries = index.documents[document]
         if len(entries) <= 40 and sum(len(entry.passage.text) for entry in entries) <= _FILLED_FROM_TURNS:
