@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from upheld.domain.case import Source
 from upheld.domain.conversation import Speaker, ToolCall, Turn
 from upheld.domain.pages import page_ends
+from upheld.verification.english.actions import is_a_scratchpad
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -36,10 +36,11 @@ _GROUPS = [frozenset(map(stem, verbs.split())) for verbs in _DEEDS]
 _ALL_DEEDS = frozenset().union(*_GROUPS)
 _VAGUE = frozenset(map(stem, ["process", "complete", "confirm", "finalize", "finalise", "sort", "handle"]))
 _READING = vocabulary(
-    """get list search find read check lookup look view show fetch query retrieve browse calculate compute think
+    """get list search find read check lookup look view show fetch query retrieve browse calculate compute
     describe count estimate quote track status info details history"""
 )
 """A tool whose name has one of these, and no deed before it, changes nothing."""
+_THINKING = vocabulary("think thinking sequentialthinking scratchpad reflect reasoning")
 
 _ADVERBS = r"(?:(?:just|also|now|already|successfully|then|all|both|(?:gone|went) ahead and|\w+ly) )*"
 _BY_ME = re.compile(rf"\bI(?:'ve| have)? {_ADVERBS}(\w+)")
@@ -140,6 +141,10 @@ def verbs_in(tool: str) -> frozenset[str]:
 def only_reads(tool: str) -> bool:
     first = next((word for word in words(tool) if word in _READING or verbs_in(word)), "")
     return first in _READING
+
+
+def is_a_scratchpad(tool: str) -> bool:
+    return not _THINKING.isdisjoint(words(tool))
 
 
 def is_a_deed_done(key: str) -> bool:
