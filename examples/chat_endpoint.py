@@ -20,7 +20,7 @@ from pydantic import BaseModel
 
 from upheld import AsyncClient, Decision, Source, UpheldError
 
-MODEL = os.environ.get("CHAT_MODEL", "gpt-4o-mini")
+MODEL = os.environ.get("CHAT_MODEL", "gpt-6-luna")
 FALLBACK = "I'm not sure about that, so I'll ask a colleague."
 # Your retriever would choose these for each question.
 SOURCES = [

@@ -34,6 +34,8 @@ class Say:
     ending: str = "stop"
     """Or `length`, `filter`, or any word of the protocol's own."""
     reasoning: str | None = None
+    prompt_tokens: int = 10
+    """As OpenAI's protocol reports them."""
 
 
 @dataclass
@@ -181,7 +183,7 @@ def _read(path, headers, body):
         config = body.get("generationConfig", {})
         seen.temperature, seen.count = config.get("temperature"), config.get("candidateCount", 1)
         return seen
-    api = "anthropic" if path.endswith("/v1/messages") else "openai"
+    api = "anthropic" if path.partition("?")[0].endswith("/v1/messages") else "openai"
     key = headers["x-api-key"] or headers["authorization"].removeprefix("Bearer ")
     turns = [(turn["role"], turn["content"]) for turn in body.get("messages", ())]
     system = turns.pop(0)[1] if turns and turns[0][0] == "system" else body.get("system", "")
@@ -200,7 +202,8 @@ def _completion(seen, says):
             }
             for index, say in enumerate(says)
         ]
-        usage = {"prompt_tokens": 10, "completion_tokens": 3 * len(says), "total_tokens": 10 + 3 * len(says)}
+        read, written = says[0].prompt_tokens, 3 * len(says)
+        usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
         return {"id": "1", "object": "chat.completion", "model": model, "choices": choices, "usage": usage}
     if seen.api == "anthropic":
         [say] = says

@@ -60,6 +60,7 @@ class Connection(Section):
     model: str = Field(min_length=1)
     base_url: str | None = None
     api_key: SecretStr | None = None
+    max_tokens: PositiveInt | None = None
     rpm_limit: PositiveInt | None = None
     max_retries: int = Field(default=4, ge=0, le=20)
     timeout_seconds: float = Field(default=120, gt=0, le=3600)

@@ -15,7 +15,11 @@ _SPENT = re.compile(
     r"|credit balance is too low|specified (workspace )?API usage limits"
 )
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key not valid|API key expired|invalid_api_key")
-_FILTERED = re.compile(r"content_filter|content_policy_violation|content filtering policy|flagged_input")
+_FILTERED = re.compile(
+    r"content_filter|content_policy_violation|content filtering policy|flagged_input|invalid_prompt|bio_policy"
+)
+_TOO_LARGE = "Request too large"
+"""OpenAI's 429 for a request with more tokens than a whole minute allows, which no wait can help."""
 _RETRY_DELAY = re.compile(r'"retryDelay": "(\d+(?:\.\d+)?)s"')
 _PASSING = (408, 409, 429)
 _LONGEST_WAIT_SECONDS = 600
@@ -50,6 +54,22 @@ def unreachable(*, timed_out: bool) -> CallError:
 def refused(status: int, body: object, headers: Mapping[str, str]) -> CallError:
     """The failure that an HTTP error means, from any of the providers."""
     text, detail = json.dumps(body, default=str), _message(body)
+    if lasting := _lasting_failure(status, text, detail):
+        return lasting
+    if status == 429 and _TOO_LARGE in detail:
+        return CallError(Kind.REJECTED, "the request is larger than the account's rate limit", detail=detail)
+    # OpenAI's and Anthropic's own SDKs let this header overrule the status.
+    passing = {"true": True, "false": False}.get(headers.get("x-should-retry", ""), status in _PASSING or status >= 500)
+    if not passing:
+        return CallError(Kind.REJECTED, f"the request was refused with HTTP {status}", detail=detail)
+    wait = _wait(headers, text)
+    if wait and wait > _LONGEST_WAIT_SECONDS:
+        return CallError(Kind.FATAL, f"the provider asks for a wait of {wait / 60:,.0f} minutes", detail=detail)
+    return CallError(Kind.PASSING, f"the provider answered HTTP {status}", detail=detail, retry_after=wait)
+
+
+def _lasting_failure(status: int, text: str, detail: str) -> CallError | None:
+    """A fault of the key, the account, the address or the prompt's content. `text` is the whole body."""
     if status == 401 or _BAD_KEY.search(text):
         return CallError(Kind.FATAL, "the key was refused")
     if status == 402 or _SPENT.search(text):
@@ -62,14 +82,7 @@ def refused(status: int, body: object, headers: Mapping[str, str]) -> CallError:
         return CallError(Kind.FATAL, "the model or the address was not found", detail=detail)
     if status < 400:
         return CallError(Kind.FATAL, f"the server answered HTTP {status}. If it has moved, put its address in base_url")
-    # OpenAI's and Anthropic's own SDKs let this header overrule the status.
-    passing = {"true": True, "false": False}.get(headers.get("x-should-retry", ""), status in _PASSING or status >= 500)
-    if not passing:
-        return CallError(Kind.REJECTED, f"the request was refused with HTTP {status}", detail=detail)
-    wait = _wait(headers, text)
-    if wait and wait > _LONGEST_WAIT_SECONDS:
-        return CallError(Kind.FATAL, f"the provider asks for a wait of {wait / 60:,.0f} minutes", detail=detail)
-    return CallError(Kind.PASSING, f"the provider answered HTTP {status}", detail=detail, retry_after=wait)
+    return None
 
 
 def _message(body: Any) -> str:

@@ -56,8 +56,7 @@ class Wait:
 
 @cached(LRUCache(64), condition=Condition())
 def _shared(endpoint: Endpoint) -> tuple[Client, Adaptations]:
-    adaptations = Adaptations(several=endpoint.api != "anthropic", renames=endpoint.api == "openai")
-    return open_client(endpoint), adaptations
+    return open_client(endpoint), Adaptations(endpoint.api)
 
 
 @cached(LRUCache(1024), lock=Lock())
@@ -256,12 +255,15 @@ class Provider:
 
     def _complete(self, prompt: Prompt, count: int, timeout: float) -> list[Reply] | None:
         client, adaptations = _shared(self._endpoint)
+        if prompt.max_tokens is None:
+            prompt = prompt.model_copy(update={"max_tokens": self.connection.max_tokens})
         request = adaptations.request(prompt, count)
         if self._budget:
             request = request._replace(count=1 + self._budget.take(request.count - 1))
         started, replies = time.monotonic(), []
         try:
-            replies = replies_of(request, client.complete(request, timeout), time.monotonic() - started)
+            response = client.complete(request, timeout)
+            replies = replies_of(request, response, self._endpoint.model, time.monotonic() - started)
         except CallError as error:
             if error.kind is Kind.REJECTED:
                 if adaptations.learn(request, error.detail):

@@ -2,6 +2,8 @@
 
 import re
 
+from upheld.providers.adapting import ignores_temperature
+from upheld.providers.cut_prompts import was_cut
 from upheld.providers.messages import Reply, Status
 from upheld.providers.protocols import Request, Response
 
@@ -13,30 +15,38 @@ WHY_NO_ANSWER = {
     Status.FAILED: "The provider broke off the reply.",
 }
 
+_PROMPT_WAS_CUT = (
+    "The server read only {tokens:,} tokens, which is part of the prompt. "
+    "Give the model a longer context (in Ollama, OLLAMA_CONTEXT_LENGTH)."
+)
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 _BLOCK = re.compile(r"^[ \t]*<(think|thinking|thought|reasoning)>.*?(?:</\1>|\Z)", re.DOTALL | re.MULTILINE | re.I)
 
 
-def replies_of(request: Request, response: Response, seconds: float) -> list[Reply]:
-    """At least one, and no more than were asked for."""
-    replies: list[Reply] = []
-    for status, raw in response.choices[: request.count] or [(Status.EMPTY, "")]:
-        text = without_reasoning(_UNSTORABLE.sub("\ufffd", raw))
-        if status is Status.ANSWERED and not text:
-            status = Status.EMPTY
-        replies.append(
-            Reply(
-                status=status,
-                text=text,
-                error=WHY_NO_ANSWER.get(status),
-                model=response.model and UNPRINTABLE.sub("", response.model),
-                input_tokens=0 if replies else response.input_tokens or 0,
-                output_tokens=0 if replies else response.output_tokens or 0,
-                seconds=round(seconds, 3),
-                adaptations=request.adaptations,
-            )
-        )
-    return replies
+def replies_of(request: Request, response: Response, model: str, seconds: float) -> list[Reply]:
+    """At least one, and no more than were asked for. `model` is the one that was asked."""
+    choices = response.choices[: request.count] or [(Status.EMPTY, "")]
+    if was_cut(request.prompt, response.input_tokens):
+        error = _PROMPT_WAS_CUT.format(tokens=response.input_tokens)
+        replies = [Reply(status=Status.FAILED, error=error)] * len(choices)
+    else:
+        replies = [_reply(status, raw) for status, raw in choices]
+
+    served = response.model and UNPRINTABLE.sub("", response.model)
+    adaptations, temperature = request.adaptations, request.prompt.temperature
+    if temperature is not None and ignores_temperature(served or model):
+        adaptations += (f"temperature {temperature:g} is ignored by this model, so its default was used",)
+    shared = {"model": served, "seconds": round(seconds, 3), "adaptations": adaptations}
+    tokens = {"input_tokens": response.input_tokens or 0, "output_tokens": response.output_tokens or 0}
+    first, *others = (dict(reply) | shared for reply in replies)
+    return [Reply(**first | tokens), *(Reply(**fields) for fields in others)]
+
+
+def _reply(status: Status, raw: str) -> Reply:
+    text = without_reasoning(_UNSTORABLE.sub("\ufffd", raw))
+    if status is Status.ANSWERED and not text:
+        status = Status.EMPTY
+    return Reply(status=status, text=text, error=WHY_NO_ANSWER.get(status))
 
 
 def without_reasoning(text: str) -> str:

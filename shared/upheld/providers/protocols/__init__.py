@@ -4,6 +4,7 @@ import importlib
 import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
+from urllib.parse import parse_qsl
 
 from upheld.providers.connections import Endpoint
 from upheld.providers.messages import Prompt, Status
@@ -15,6 +16,8 @@ class Request(NamedTuple):
     renamed: bool
     """Send `max_tokens` under its other name."""
     adaptations: tuple[str, ...]
+    default_limit: int | None = None
+    """The `max_tokens` to send for a prompt that has none, where the protocol requires one."""
 
 
 class Response(NamedTuple):
@@ -33,6 +36,12 @@ class Client(Protocol):
 def open_client(endpoint: Endpoint) -> Client:
     client: Client = importlib.import_module(f"{__name__}.{endpoint.api}").SdkClient(endpoint)
     return client
+
+
+def split_query(base_url: str | None) -> tuple[str | None, dict[str, str]]:
+    """An address without its query, and the query. An SDK would add its path to the end of the query."""
+    address, _, query = (base_url or "").partition("?")
+    return address or None, dict(parse_qsl(query, keep_blank_values=True))
 
 
 def withheld_headers(endpoint: Endpoint, variable: str, own: dict[str, Any], omit: object) -> dict[str, Any]:

@@ -8,10 +8,10 @@ import anthropic
 from upheld.providers.connections import Endpoint
 from upheld.providers.failures import CallError, Kind, refused, unreachable
 from upheld.providers.messages import Status
-from upheld.providers.protocols import Request, Response, withheld_headers
+from upheld.providers.protocols import Request, Response, split_query, withheld_headers
 
-# The protocol requires a limit, and every model accepts this one.
-_MAX_TOKENS = 4096
+# Every model accepts this limit.
+_SAFE_LIMIT = 4096
 _ENDINGS = {
     "max_tokens": Status.TRUNCATED,
     "model_context_window_exceeded": Status.TRUNCATED,
@@ -25,12 +25,14 @@ _ENDINGS = {
 class SdkClient:
     def __init__(self, endpoint: Endpoint) -> None:
         self._model = endpoint.model
+        address, query = split_query(endpoint.base_url)
         # The SDK adds /v1 itself, unlike OpenAI's, whose addresses people are used to.
-        base_url = endpoint.base_url and endpoint.base_url.rstrip("/").removesuffix("/v1")
+        base_url = address and address.rstrip("/").removesuffix("/v1")
         own = {"x-api-key": endpoint.key}
         self._sdk = anthropic.Anthropic(
             api_key=endpoint.key,
             base_url=base_url,
+            default_query=query,
             max_retries=0,
             default_headers=withheld_headers(endpoint, "ANTHROPIC_CUSTOM_HEADERS", own, anthropic.omit),
             http_client=anthropic.DefaultHttpxClient(follow_redirects=False),
@@ -44,7 +46,7 @@ class SdkClient:
                 model=self._model,
                 messages=turns,
                 system=prompt.system or anthropic.omit,
-                max_tokens=prompt.max_tokens or _MAX_TOKENS,
+                max_tokens=prompt.max_tokens or request.default_limit or _SAFE_LIMIT,
                 # The SDK has no argument for it, though older models and compatible servers take one.
                 extra_body=None if prompt.temperature is None else {"temperature": prompt.temperature},
                 timeout=timeout,

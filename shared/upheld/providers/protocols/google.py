@@ -13,7 +13,7 @@ from google.genai import errors, types
 from upheld.providers.connections import Endpoint
 from upheld.providers.failures import CallError, Kind, refused, unreachable
 from upheld.providers.messages import Status
-from upheld.providers.protocols import Request, Response
+from upheld.providers.protocols import Request, Response, split_query
 
 _SHORTEST_SERVER_SECONDS = 10
 _FILTERS = ("SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MODEL_ARMOR", "ESCALATION")
@@ -24,12 +24,13 @@ _ENDINGS |= dict.fromkeys(_FILTERS, Status.FILTERED)
 class SdkClient:
     def __init__(self, endpoint: Endpoint) -> None:
         self._model = endpoint.model
-        base_url, version = endpoint.base_url, None
+        base_url, query = split_query(endpoint.base_url)
+        version = None
         # The SDK adds a version to the address, so one that is there already is given apart.
         if versioned := re.fullmatch(r"(.+://.+)/(v1(?:alpha|beta)?)/?", base_url or ""):
             base_url, version = versioned.groups()
         # The SDK picks among HTTP libraries and lets their errors through, so it is given one whose errors we know.
-        http = httpx2.Client(limits=httpx2.Limits(max_connections=None))
+        http = httpx2.Client(params=query, limits=httpx2.Limits(max_connections=None))
         options = types.HttpOptions(base_url=base_url, api_version=version, httpx_client=http)
         self._sdk = genai.Client(vertexai=False, api_key=endpoint.key, http_options=options)
 
@@ -42,18 +43,13 @@ class SdkClient:
             max_output_tokens=prompt.max_tokens,
             candidate_count=request.count if request.count > 1 else None,
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
+            # The SDK would go on with a long reply in further requests, beyond the budget and the timeout.
+            automatic_continuation=False,
             http_options=_within(timeout),
         )
         with _translated():
             reply = self._sdk.models.generate_content(model=self._model, contents=turns, config=config)
-        choices = [_read(candidate) for candidate in reply.candidates or ()]
-        if any(candidate.finish_reason == "PUP_LIMITED_DISABLED" for candidate in reply.candidates or ()):
-            raise CallError(Kind.FATAL, "the provider has limited the account")
-        if not choices and reply.prompt_feedback and reply.prompt_feedback.block_reason:
-            choices = [(Status.FILTERED, "")] * request.count
-        usage = reply.usage_metadata or types.GenerateContentResponseUsageMetadata()
-        output_tokens = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)
-        return Response(choices, reply.model_version, usage.prompt_token_count, output_tokens)
+        return _response(reply, request.count)
 
     def embed(self, texts: Sequence[str], timeout: float) -> list[list[float]]:
         contents: list[Any] = [_content(text, "user") for text in texts]
@@ -71,6 +67,18 @@ def _within(seconds: float) -> types.HttpOptions:
     # Left alone, the SDK tells the server our timeout, and Gemini refuses a short one with HTTP 400.
     told = max(math.ceil(seconds), _SHORTEST_SERVER_SECONDS)
     return types.HttpOptions(timeout=max(1, round(seconds * 1000)), headers={"X-Server-Timeout": str(told)})
+
+
+def _response(reply: types.GenerateContentResponse, count: int) -> Response:
+    candidates = reply.candidates or []
+    if any(candidate.finish_reason == "PUP_LIMITED_DISABLED" for candidate in candidates):
+        raise CallError(Kind.FATAL, "the provider has limited the account")
+    choices = [_read(candidate) for candidate in candidates]
+    if not choices and reply.prompt_feedback and reply.prompt_feedback.block_reason:
+        choices = [(Status.FILTERED, "")] * count
+    usage = reply.usage_metadata or types.GenerateContentResponseUsageMetadata()
+    output_tokens = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)
+    return Response(choices, reply.model_version, usage.prompt_token_count, output_tokens)
 
 
 def _read(candidate: types.Candidate) -> tuple[Status, str]:

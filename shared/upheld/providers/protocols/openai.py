@@ -6,12 +6,12 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import openai
-from openai.types.chat.chat_completion import Choice
+from openai.types.chat.chat_completion import ChatCompletion, Choice
 
 from upheld.providers.connections import Endpoint
-from upheld.providers.failures import refused, unreachable
+from upheld.providers.failures import CallError, refused, unreachable
 from upheld.providers.messages import Status
-from upheld.providers.protocols import Request, Response, withheld_headers
+from upheld.providers.protocols import Request, Response, split_query, withheld_headers
 
 # The SDK uses the older httpx if it is in `sys.modules`, even while another thread, loading Google's SDK, has only
 # begun to import it. That fails the call, so the import is finished here.
@@ -22,23 +22,44 @@ with suppress(ImportError):
 _BROKEN_OFF = ("error", "abort", "insufficient_system_resource", "tool_calls", "function_call")
 _ENDINGS = {"length": Status.TRUNCATED, "model_length": Status.TRUNCATED, "content_filter": Status.FILTERED}
 _ENDINGS |= dict.fromkeys(_BROKEN_OFF, Status.FAILED)
+_OUT_OF_TOKENS = "max_tokens or model output limit was reached"
+"""How OpenAI reports, with HTTP 400, a reply whose reasoning took all its tokens."""
 
 
 class SdkClient:
     def __init__(self, endpoint: Endpoint) -> None:
         self._model = endpoint.model
+        address, query = split_query(endpoint.base_url)
         own = {"authorization": f"Bearer {endpoint.key}"}
+        headers = withheld_headers(endpoint, "OPENAI_CUSTOM_HEADERS", own, openai.omit)
+        self._is_azure = "api-version" in query
+        if address and self._is_azure:
+            # Azure shows the address of one operation, and takes its keys in a header of its own.
+            address = address.removesuffix("/chat/completions").removesuffix("/embeddings")
+            headers["api-key"] = endpoint.key
         self._sdk = openai.OpenAI(
             api_key=endpoint.key,
-            base_url=endpoint.base_url,
+            base_url=address,
+            default_query=query,
             max_retries=0,
-            default_headers=withheld_headers(endpoint, "OPENAI_CUSTOM_HEADERS", own, openai.omit),
+            default_headers=headers,
             http_client=openai.DefaultHttpxClient(follow_redirects=False),
         )
         # Asked of the SDK, which may have taken the address from OPENAI_BASE_URL.
         self._compatible = not self._sdk.base_url.host.endswith("api.openai.com")
 
     def complete(self, request: Request, timeout: float) -> Response:
+        options = self._options(request)
+        try:
+            with self._translated():
+                completion = self._sdk.chat.completions.create(model=self._model, timeout=timeout, **options)
+            return _response(completion)
+        except CallError as error:
+            if _OUT_OF_TOKENS not in error.detail:
+                raise
+            return Response([(Status.TRUNCATED, "")] * request.count, None, None, None)
+
+    def _options(self, request: Request) -> dict[str, Any]:
         prompt = request.prompt
         system = [{"role": "system", "content": prompt.system}] if prompt.system else []
         # OpenAI has replaced max_tokens, and many compatible servers would silently ignore the new name.
@@ -49,18 +70,7 @@ class SdkClient:
             limit_name: prompt.max_tokens,
             "n": request.count if request.count > 1 else None,
         }
-        with self._translated():
-            completion = self._sdk.chat.completions.create(
-                model=self._model,
-                timeout=timeout,
-                **{key: value for key, value in options.items() if value is not None},
-            )
-        # A gateway that has already sent its headers can report a failure only in the body.
-        if not completion.choices and (error := (completion.model_extra or {}).get("error")):
-            raise refused(code if isinstance(code := error.get("code"), int) else 500, error, {})
-        usage = completion.usage
-        choices = [_read(choice) for choice in completion.choices]
-        return Response(choices, completion.model, usage and usage.prompt_tokens, usage and usage.completion_tokens)
+        return {key: value for key, value in options.items() if value is not None}
 
     def embed(self, texts: Sequence[str], timeout: float) -> list[list[float]]:
         with self._translated():
@@ -75,11 +85,20 @@ class SdkClient:
             yield
         except openai.APIStatusError as error:
             failure = refused(error.status_code, error.body, error.response.headers)
-            if error.status_code == 404 and "/v1" not in self._sdk.base_url.path:
+            if error.status_code == 404 and not self._is_azure and "/v1" not in self._sdk.base_url.path:
                 failure.reason += ". Most servers need /v1 at the end of base_url"
             raise failure from None
         except openai.APIConnectionError as error:
             raise unreachable(timed_out=isinstance(error, openai.APITimeoutError)) from None
+
+
+def _response(completion: ChatCompletion) -> Response:
+    # A gateway that has already sent its headers can report a failure only in the body.
+    if not completion.choices and (error := (completion.model_extra or {}).get("error")):
+        raise refused(code if isinstance(code := error.get("code"), int) else 500, error, {})
+    usage = completion.usage
+    choices = [_read(choice) for choice in completion.choices]
+    return Response(choices, completion.model, usage and usage.prompt_tokens, usage and usage.completion_tokens)
 
 
 def _read(choice: Choice) -> tuple[Status, str]:
