@@ -8,7 +8,6 @@ A wrong value that the evidence happens to state is left out.
 import argparse
 import random
 import re
-import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,6 +18,7 @@ from upheld.verification.checks import Check, read_case
 from upheld.verification.values import Value
 
 _NUMBER = re.compile(r"\d[\d,]*\d(?:\.\d+)?|\d(?:\.\d+)?")
+_QUOTATION = re.compile(r"-?[\d,.]+ = -?[\d,.]+ ?[a-z]*")
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _WEEKDAY = re.compile("|".join(_DAYS))
 _CALENDAR = ("date", "clock", "duration", "weekday")
@@ -54,6 +54,11 @@ def is_derived(value: Value, check: Check) -> bool:
     return any(finding.holds and value in finding.values for finding in check.findings)
 
 
+def is_quoted(value: Value, check: Check) -> bool:
+    """Whether it is a table's figure with its scale word, which the evidence states and nothing calculates."""
+    return any(value in finding.values and _QUOTATION.fullmatch(finding.working) for finding in check.findings)
+
+
 def wrong_spelling(written: str, dimension: str, how: str, draw: random.Random) -> str | None:
     """Another value in the same form, or None for one that is spelled in words."""
     if dimension == "weekday":
@@ -84,7 +89,7 @@ def derived_by_chance(row: Row, check: Check, written: str, wrong: str) -> bool 
             return any(finding.holds and wrong in finding.sentence for finding in again.findings)
         for value in again.values:
             if again.piece.statement[value.start : value.end] == wrong and is_unstated(value, again):
-                return is_derived(value, again)
+                return None if is_quoted(value, again) else is_derived(value, again)
     return None
 
 
@@ -123,13 +128,11 @@ def measure(rows: list[Row]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path, help="labelled rows or transcripts, as gzipped JSON Lines")
-    started = time.process_time()
     files = parser.parse_args().files
     print(f"{'':16}{'right values':>16}{'wrong values that were derived by chance':>64}")
     print(f"{'':16}" + "".join(f"{column:>16}" for column in _COLUMNS))
     for path in files:
         print(f"{path.name.partition('.')[0]:16}{measure(read_rows(path))}", flush=True)
-    print(f"{time.process_time() - started:.0f} CPU-seconds")
 
 
 if __name__ == "__main__":

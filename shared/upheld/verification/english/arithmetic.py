@@ -33,7 +33,7 @@ _CUE_WORDS = {
     Cue.FALL: """fall falls fell fallen decrease decreases decreased decline declined drop dropped down reduction
         reduced lower less fewer cheaper shrank off discount save saves saving savings""",
     Cue.CHANGE: "change changes changed movement variance",
-    Cue.PRODUCT: "times x each per apiece at cost costs pay bill charge total comes",
+    Cue.PRODUCT: "times x each per apiece cost costs pay bill charge total comes",
     Cue.EACH: "each per apiece split divided instalments installments monthly",
     Cue.AVERAGE: "average averages averaged mean",
     Cue.RATIO: "ratio proportion fraction times",
@@ -42,6 +42,9 @@ _CUE_WORDS = {
     Cue.SURCHARGE: "tax taxes vat tip interest fee surcharge markup deposit commission including",
 }
 _CUES = {cue: vocabulary(listed) for cue, listed in _CUE_WORDS.items()}
+_CURRENCY_SIGNS = frozenset("$€£¥₹")
+_ONLY_OF_MONEY = vocabulary("additional after overall both rest")
+"""Prose uses these too freely for them to suggest a calculation, unless it is about an amount."""
 _REFUND = vocabulary("refund refunded back")
 """A refund is often a difference, but a total refund is a sum."""
 
@@ -73,6 +76,8 @@ QUANTITIES = vocabulary("quantity qty count units nights days hours seats guests
 def cues(text: str) -> frozenset[Cue]:
     """The calculations that a text speaks of."""
     present = set(words(text))
+    if _CURRENCY_SIGNS.isdisjoint(text):
+        present -= _ONLY_OF_MONEY
     found = {cue for cue, listed in _CUES.items() if not listed.isdisjoint(present)}
     if Cue.TOTAL not in found and not _REFUND.isdisjoint(present):
         found.add(Cue.DIFFERENCE)

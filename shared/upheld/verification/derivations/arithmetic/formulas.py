@@ -122,8 +122,10 @@ def from_the_claim(goal: Goal, own: Sequence[Operand], pool: Sequence[Operand]) 
     """The claim's own percentage or quantity, applied to the likeliest amounts."""
     amounts = [] if goal.is_percentage else _typed(goal, goal.alike(pool))
     yield from _adjusted(goal, amounts[:1], percentages(own))
-    if Cue.DISCOUNT in goal.cues or Cue.SURCHARGE in goal.cues:
-        charges = list(_products(amounts[:3], goal.factors(own)[:1]))
+    if len(counts := goal.factors(own)) == 2 and Cue.TOTAL in goal.cues:
+        yield from _products(list(_products(amounts[:3], counts[:1])), counts[1:])
+    elif Cue.DISCOUNT in goal.cues or Cue.SURCHARGE in goal.cues:
+        charges = list(_products(amounts[:3], counts[:1]))
         steps = _adjusted(goal, charges, percentages([*own, *pool])[:1])
         yield from (step for step in steps if step.operation is not do.PART)
 

@@ -72,7 +72,7 @@ def _may_be_meant(entry: Entry, scene: Scene) -> bool:
     if scene.selection.scope.admits(entry):
         return True
     named = {term for term in terms(f"{_about(entry)} {entry.passage.key}") if term.isalpha()}
-    return not named.isdisjoint(terms(scene.statement))
+    return not named.isdisjoint(subject_terms(scene))
 
 
 def _about(entry: Entry) -> str:

@@ -10,13 +10,15 @@ from upheld.verification.derivations.arithmetic.families import layout
 from upheld.verification.derivations.arithmetic.figures import Figure
 from upheld.verification.derivations.arithmetic.goal import Goal, goal_of
 from upheld.verification.derivations.arithmetic.operands import Operands
-from upheld.verification.derivations.arithmetic.working import DIFFERENCE, PRODUCT, SUM, Step, finding, leaves
+from upheld.verification.derivations.arithmetic.working import AVERAGE, DIFFERENCE, PRODUCT, SUM, Step, finding, leaves
 from upheld.verification.findings import Finding
 
 Prove = Callable[[Figure], Finding | None]
 
 _MOST_CHANCE = 0.035
 """For the densest sets that are tried. Most are far sparser: `make bench-derivations` measures the whole."""
+_COARSE = 10
+"""A value of one digit is near too many results to be taken as rounded."""
 _MOST_UNPROVEN = 2
 _NEAR_MISS = 0.35
 """How far off a value may be, as a share of it, for a calculation to look like the one that was meant."""
@@ -63,6 +65,8 @@ def _is_sound(step: Step, goal: Goal, scale: float, tier: Tier) -> bool:
         return False
     # Nobody drops the cents of a sum without saying so, so such a match is more likely chance.
     is_exact = math.isclose(step.number * scale, figure.number, abs_tol=0.006)
+    if abs(figure.number) < _COARSE * figure.step and not is_exact and not goal.is_percentage:
+        return tier.directed and step.operation is AVERAGE
     may_be_rounded = figure.value.loose or figure.step != 1 or step.operation not in (SUM, DIFFERENCE, PRODUCT)
     return (is_exact or may_be_rounded or tier.directed) and not _mixes_scales(step)
 
