@@ -5,6 +5,7 @@ are sparse around the claimed value: few enough that a number picked there at ra
 """
 
 import math
+from bisect import bisect
 from collections.abc import Collection, Iterable
 
 from upheld.verification.derivations.arithmetic.working import DIVISIONS, Step
@@ -13,7 +14,8 @@ _WIDE, _NARROW = 3, 1.25
 """The neighbourhood runs from a third of the value to three times it. Results cluster, so its middle counts apart."""
 _GRAINS = (1, 5, 10, 50, 100, 500, 1000, 10_000, 100_000)
 """Round operands give round results, and invented values are round too, so those are compared among themselves."""
-_SMALL = 40
+_SIZES = (40, 100)
+"""Past each, a number is large enough for one more directed result to be tried beside it."""
 
 
 class Neighbourhood:
@@ -25,7 +27,7 @@ class Neighbourhood:
         self._most_chance = most_chance
         self._grains = [grain for grain in _GRAINS if self._place % grain == 0]
         self._may_be_cut = step < 1 and self._place >= 100
-        self._most_directed = 2 if self._place < _SMALL else 3
+        self._most_directed = 1 + bisect(_SIZES, self._place)
         self._taken: set[int] = set()
         self._directed: set[int] = set()
 
