@@ -109,3 +109,16 @@ def test_cuda_without_a_gpu_is_an_error_and_auto_is_the_cpu(monkeypatch, request
     with pytest.raises(InputError, match="no GPU can be used" if gpu_build else "onnxruntime-gpu"):
         load_scorer(Settings(device="cuda"))
     assert "int8" in load_scorer(Settings(device="auto")).fingerprint
+
+
+def test_a_gpu_build_that_the_cpu_build_overwrote_is_reported_once(monkeypatch, request, tmp_path, caplog):
+    (tmp_path / "onnxruntime_gpu-1.0.dist-info").mkdir()
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(runtime.onnxruntime, "get_available_providers", lambda: ["CPUExecutionProvider"])
+    runtime._cuda_problem.cache_clear()
+    request.addfinalizer(runtime._cuda_problem.cache_clear)
+
+    assert [runtime.choose_hardware("auto") for _ in range(2)] == ["cpu", "cpu"]
+
+    [warning] = caplog.messages
+    assert "pip uninstall onnxruntime" in warning

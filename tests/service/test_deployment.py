@@ -153,6 +153,7 @@ def test_adding_secrets_keeps_those_that_are_set(tmp_path):
     assert runs[0] == runs[1]
     assert (runs[0]["UPHELD_API_KEY"], len(runs[0]["UPHELD_SIGNING_KEY"])) == ("chosen", 64)
     assert (tmp_path / ".env").stat().st_mode & 0o777 == 0o600
+    assert (tmp_path / "config").is_dir()
 
 
 def test_the_alerts_and_the_dashboard_ask_only_for_metrics_that_are_served(rig, receiver):

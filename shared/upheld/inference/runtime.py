@@ -1,9 +1,11 @@
 """Opens onnxruntime sessions on the device that was asked for, and on no other."""
 
+import logging
 import os
 import sys
 from contextlib import redirect_stdout
 from functools import cache
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -23,6 +25,8 @@ Session: TypeAlias = onnxruntime.InferenceSession
 _PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 _FATAL_ONLY = 4
 
+_log = logging.getLogger(__name__)
+
 
 def choose_hardware(device: Device) -> Hardware:
     """Settle `auto`. Asking for `cuda` where it does not work is an InputError."""
@@ -31,6 +35,8 @@ def choose_hardware(device: Device) -> Hardware:
     problem = _cuda_problem()
     if problem and device == "cuda":
         raise InputError(f"The device is cuda, but {problem}")
+    if problem and _gpu_build_is_installed():
+        _warn_once(problem)
     return "cpu" if problem else "cuda"
 
 
@@ -66,9 +72,23 @@ def _share_arena() -> None:
     onnxruntime.create_and_register_allocator(memory, onnxruntime.OrtArenaCfg({}))
 
 
+def _gpu_build_is_installed() -> bool:
+    return any(distributions(name="onnxruntime-gpu"))
+
+
+@cache
+def _warn_once(problem: str) -> None:
+    _log.warning("The model runs on the CPU, because %s Set UPHELD_DEVICE=cpu if that is meant.", problem)
+
+
 @cache
 def _cuda_problem() -> str | None:
     if _PROVIDERS["cuda"] not in onnxruntime.get_available_providers():
+        if _gpu_build_is_installed():
+            return (
+                "onnxruntime has overwritten onnxruntime-gpu. Run `pip uninstall onnxruntime`, "
+                'then `pip install --force-reinstall "onnxruntime-gpu[cuda,cudnn]"`.'
+            )
         return "this build of onnxruntime has no CUDA. Install onnxruntime-gpu in its place, or use the device cpu."
     # The GPU build lists CUDA even on a machine that has no GPU, so only opening a model tells.
     with redirect_stdout(sys.stderr):
