@@ -31,7 +31,7 @@ from benchmark.stack import Figure, Stack, eventually, report, running_stack
 RESUME_SECONDS = 30
 _CLIENTS = 4
 _OUTAGE_SECONDS = 3
-_LEASED = "SELECT job_id FROM units WHERE lease IS NOT NULL"
+_LEASED = "SELECT job_id FROM tasks WHERE pool = 'inference' AND lease IS NOT NULL"
 
 
 class Receiver(ThreadingHTTPServer):
@@ -144,7 +144,7 @@ class Trial:
             held = self._stop_worker_in_mid_batch("A frozen worker's jobs end", self._stack.sql(_LEASED))
             try:
                 os.kill(second, signal.SIGCONT)
-                eventually(lambda: not self._stack.sql("SELECT id FROM units WHERE job_id = ANY(%s)", held))
+                eventually(lambda: not self._stack.sql("SELECT id FROM tasks WHERE job_id = ANY(%s)", held))
             finally:
                 # It now tries to commit jobs that have ended.
                 os.kill(self._stack.pids()["worker-cpu"], signal.SIGCONT)
@@ -154,7 +154,9 @@ class Trial:
         pid = self._stack.pids()["worker-cpu"]
 
         def caught() -> list[UUID]:
-            if not self._stack.sql("SELECT id FROM units WHERE project_id = %s AND lease IS NULL", self._project):
+            if not self._stack.sql(
+                "SELECT id FROM tasks WHERE project_id = %s AND pool = 'inference' AND lease IS NULL", self._project
+            ):
                 self._send(8)[-1].result()
             os.kill(pid, signal.SIGCONT)
             time.sleep(0.01)

@@ -25,6 +25,7 @@ from upheld.server.settings import ServerSettings
 from upheld.service import setup
 from upheld.service.overview import traffic
 from upheld.service.projects import service as projects
+from upheld.service.wiring import WIRING
 from upheld.settings import Settings
 from upheld.stack import ports, programs, servers
 from upheld.stack.folder import State
@@ -89,7 +90,9 @@ def api_with(state: State, jobs: int) -> Iterator[TestClient]:
     setup.migrate(settings)
     print(f"Storing {jobs:,} jobs.", file=sys.stderr)
     fill(setup.owner_url(settings), jobs)
-    with TestClient(create_app(Runtime(settings)), headers={"Authorization": f"Bearer {state.api_key}"}) as client:
+    with TestClient(
+        create_app(Runtime(settings, WIRING)), headers={"Authorization": f"Bearer {state.api_key}"}
+    ) as client:
         yield client
 
 

@@ -57,9 +57,9 @@ class Stack:
             return [row[0] for row in connection.execute(query.encode(), values)]
 
     @contextmanager
-    def second_worker(self) -> Iterator[int]:
-        """Run a copy of the CPU worker, from when its model is warm. Gives its process id."""
-        first, log = psutil.Process(self.pids()["worker-cpu"]), self.folder / "logs" / "second-worker.log"
+    def second_worker(self, part: str = "worker-cpu") -> Iterator[int]:
+        """Run a copy of a worker, from when it is ready. Gives its process id."""
+        first, log = psutil.Process(self.pids()[part]), self.folder / "logs" / "second-worker.log"
         with _running(first.cmdline(), first.environ(), log, "worker_started") as process:
             yield process.pid
 

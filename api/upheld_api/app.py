@@ -15,6 +15,7 @@ from upheld.discovery import import_all
 from upheld.queue.runtime import Runtime
 from upheld.server import logs
 from upheld.server.settings import ServerSettings
+from upheld.service.wiring import WIRING
 from upheld_api import errors
 from upheld_api.observing import Observer
 from upheld_api.waiting import Changes
@@ -78,7 +79,7 @@ class Server(uvicorn.Server):
 
 def serve(listener: socket.socket) -> None:
     """Serve until SIGINT or SIGTERM."""
-    runtime = Runtime(ServerSettings.load())
+    runtime = Runtime(ServerSettings.load(), WIRING)
     runtime.check()
     logs.configure()
     server = Server(create_app(runtime))

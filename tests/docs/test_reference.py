@@ -14,7 +14,7 @@ from upheld.cli.main import build
 from upheld.client.address import ClientSettings
 from upheld.discovery import import_all
 from upheld.server.settings import ServerSettings
-from upheld.service.webhooks.events import EVENTS
+from upheld.service.webhooks.events import Event
 from upheld_api import routing
 
 SCOPES = {
@@ -84,9 +84,8 @@ def test_the_api_page_has_every_route_with_its_scope():
 
 
 def test_the_service_page_has_every_event():
-    import_all("upheld.service")
     listed = {name for row in rows(ROOT / "docs/service.md") for name in row[0].split(", ")}
-    assert set(EVENTS) - listed == set()
+    assert set(Event) - listed == set()
 
 
 def number(text):

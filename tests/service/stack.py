@@ -7,6 +7,7 @@ decide when work happens, or need other settings: the API in this process, on a 
 import json
 import threading
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 from uuid import uuid4
@@ -16,12 +17,15 @@ import pytest
 from fastapi.testclient import TestClient
 
 from benchmark.stack import PATIENCE, eventually, plain_environment, running_stack
+from upheld.queue.batches import Equipment
 from upheld.queue.pools import Pool, Priority
 from upheld.queue.runner import Runner
 from upheld.queue.runtime import Runtime
+from upheld.queue.steps import Kind
 from upheld.server.settings import ServerSettings
 from upheld.service import setup
-from upheld.service.webhooks.steps import Courier
+from upheld.service.webhooks.steps import queue_due_deliveries
+from upheld.service.wiring import WIRING
 from upheld.stack import ports
 from upheld_api.app import Server, create_app
 
@@ -113,14 +117,20 @@ class Rig:
 
     def work(self, batch=8):
         """Run every task that is due, on every pool, until none is."""
-        lanes = [(pool, bulk) for bulk in (False, True) for pool in (Pool.INFERENCE, Pool.PROVIDERS)]
-        while any(self.run_batch(pool, bulk=bulk, batch=batch) for pool, bulk in lanes):
+        lines = [(pool, bulk) for bulk in (False, True) for pool in (Pool.INFERENCE, Pool.PROVIDERS)]
+        while any(self.run_batch(pool, bulk=bulk, batch=batch) for pool, bulk in lines):
             pass
 
     def run_batch(self, pool=Pool.INFERENCE, *, bulk=False, batch=8):
         runner, scorer = Runner(self.runtime, pool, batch=batch), self.scorer if pool is Pool.INFERENCE else None
-        lanes = [Priority.BULK] if bulk else [Priority.LIVE, Priority.LONG]
-        return any(runner.run_batch(lane=lane, scorer=scorer) for lane in lanes)
+        priorities = [priority for priority in pool.priorities if (priority is Priority.BULK) == bulk]
+        return any(runner.run_next(Equipment(priority=priority, model=scorer)) for priority in priorities)
+
+    def wire(self, *steps):
+        """Add steps to what the rig can run. Gives a kind of job that starts with the first."""
+        kind = Kind("test", steps[0])
+        self.runtime.wiring = replace(WIRING, kinds=[*WIRING.kinds, kind], steps=[*WIRING.steps, *steps])
+        return kind
 
     @contextmanager
     def served(self):
@@ -154,8 +164,8 @@ class Rig:
 
     def deliver(self):
         """Make every attempt that is due."""
-        courier = Courier(self.runtime)
-        while courier.deliver_next():
+        queue_due_deliveries(self.runtime)
+        while self.run_batch(Pool.DELIVERY):
             pass
 
     def sql(self, statement, *values, role="owner_database_url"):
@@ -166,7 +176,7 @@ class Rig:
 
     def skip_ahead(self):
         """Make every lease run out and every retry fall due."""
-        self.sql("UPDATE units SET due = now(); UPDATE deliveries SET due = now() WHERE due IS NOT NULL")
+        self.sql("UPDATE tasks SET due = now(); UPDATE deliveries SET due = now() WHERE due IS NOT NULL")
 
 
 def settings_for(stack, database, **overrides):
@@ -201,7 +211,7 @@ def make_rig(stack, migrated_template, verifier):
         def make(**settings):
             database = f"rig_{uuid4().hex}"
             administer(stack, f"CREATE DATABASE {database} TEMPLATE {migrated_template}")
-            runtime = Runtime(settings_for(stack, database, **RIG_SETTINGS | settings))
+            runtime = Runtime(settings_for(stack, database, **RIG_SETTINGS | settings), WIRING)
             cleanup.callback(administer, stack, f"DROP DATABASE {database} WITH (FORCE)")
             cleanup.callback(runtime.engine.dispose)
             return Rig(runtime, cleanup.enter_context(TestClient(create_app(runtime))), verifier.scorer)
@@ -215,10 +225,10 @@ def rig(make_rig):
 
 
 @pytest.fixture
-def wakes(rig, monkeypatch):
-    """The queue and lane of each message that the rig would have sent to a worker."""
+def messages(rig, monkeypatch):
+    """The messages that the rig would have sent to workers."""
     sent = []
-    monkeypatch.setattr(rig.runtime.broker, "wake", lambda queue, job_id, lane, **_: sent.append((queue, lane)))
+    monkeypatch.setattr(rig.runtime.broker, "send", sent.extend)
     return sent
 
 

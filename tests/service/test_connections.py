@@ -5,11 +5,12 @@ from redis import Redis
 
 from tests.providers.server import KEY
 from upheld.providers import Prompt, Reply
-from upheld.queue import tasks
-from upheld.queue.pools import Pool
+from upheld.queue import leases
+from upheld.queue.pools import Pool, Priority
 from upheld.queue.runtime import Runtime
 from upheld.queue.steps import Next, Work
 from upheld.service.connections import service as connections
+from upheld.service.wiring import WIRING
 
 
 @pytest.fixture
@@ -39,13 +40,13 @@ def test_a_broken_file_is_reported_without_its_path(rig, tmp_path):
 def test_workers_share_a_rate_limit_and_wait_for_it_without_a_thread(rig, llm, tmp_path):
     llm.write_connections(tmp_path, llm.fields(name=tmp_path.name, projects=["*"], rpm_limit=2))
     rig.project.submit()
-    [(job, task)] = tasks.claim(rig.runtime, Pool.INFERENCE, bulk=False, batch=1, max_failures=0)
+    [(task, job)] = leases.take(rig.runtime, Pool.INFERENCE, Priority.LIVE, batch=1)
 
-    workers = [Runtime(rig.runtime.settings) for _ in range(3)]
+    workers = [Runtime(rig.runtime.settings, WIRING) for _ in range(3)]
     for worker in workers:
         # The broker's own client gives up after a second, which a loaded machine can take.
         worker.broker.redis = Redis.from_url(rig.runtime.settings.secret("redis_url"))
-    outcomes = [connections.ask(Work(worker, job, task, None), tmp_path.name, Prompt(text="Hi")) for worker in workers]
+    outcomes = [connections.ask(Work(worker, task, job, None), tmp_path.name, Prompt(text="Hi")) for worker in workers]
 
     assert [type(outcome) for outcome in outcomes] == [Reply, Reply, Next]
     assert outcomes[2].delay > 0

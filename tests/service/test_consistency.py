@@ -1,5 +1,6 @@
 """Checks of one question as jobs: the same results as the library's, and no sample bought twice."""
 
+from itertools import count
 from unittest.mock import Mock
 
 import pytest
@@ -32,8 +33,8 @@ def check(rig, body):
     return rig.project.ok("GET", f"/v1/consistency-checks/{job['id']}")
 
 
-def run_provider_units(rig, count):
-    for _ in range(count):
+def run_provider_tasks(rig, number):
+    for _ in range(number):
         assert rig.run_batch(Pool.PROVIDERS, bulk=True)
 
 
@@ -50,8 +51,7 @@ def test_stored_samples_give_the_librarys_result_and_a_ledger_entry_without_text
 
 @pytest.mark.parametrize("method", ["entailment", "cosine"])
 def test_a_long_check_takes_turns_with_other_projects_and_scores_no_pair_twice(make_rig, monkeypatch, method):
-    monkeypatch.setattr(slices, "SECONDS", 0)
-    monkeypatch.setattr(slices, "time", Mock(monotonic=lambda: 0))
+    monkeypatch.setattr(slices, "time", Mock(monotonic=count(step=1000).__next__))
     rig = make_rig(cache=False)
     model, other = rig.scorer, rig.operator.new_project()
     rig.scorer = Mock(wraps=model, fingerprint=model.fingerprint)
@@ -84,7 +84,7 @@ def test_a_question_is_put_to_each_connection_and_their_answers_are_compared(rig
 
 def test_a_retry_buys_only_the_samples_that_its_parent_lacked(rig, llm):
     job = submit(rig, ASK)
-    run_provider_units(rig, 1 + 4)
+    run_provider_tasks(rig, 1 + 4)
     rig.project.ok("POST", f"/v1/jobs/{job['id']}/cancel")
     kept = rig.project.ok("GET", f"/v1/jobs/{job['id']}/replies")["trials"][0]["samples"]
     assert sum(sample["reply"] is not None for sample in kept) == 4

@@ -34,20 +34,6 @@ def test_a_false_answer_is_blocked_recorded_and_announced(project, receiver, ver
     assert project.ok("GET", "/v1/ledger/verify").items() >= {"ok": True, "entries": 1}.items()
 
 
-def test_flower_lists_a_job_under_its_id_behind_a_password_and_shows_no_text(stack, project):
-    pages = []
-
-    def listed():
-        # A message to Redis is best effort, and Flower hears only what is said after it has subscribed.
-        pages.append(f"{stack.state.flower_url}/task/{project.finished(project.submit())['id']}")
-        return next((page for page in pages if flower.get(page).is_success), None)
-
-    with httpx2.Client(trust_env=False, timeout=PATIENCE, auth=("upheld", stack.state.flower_password)) as flower:
-        page = eventually(listed)
-        assert "Repairs" not in flower.get(page).text
-        assert flower.get(page, auth=None).status_code == 401
-
-
 def test_the_demo_prints_verdicts_and_a_curl_line_that_works(stack):
     printed = (stack.folder / "up.log").read_text()
     _, url, _, key, _, _, _, body = shlex.split(next(line for line in printed.splitlines() if line.startswith("curl")))

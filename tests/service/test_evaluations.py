@@ -3,15 +3,17 @@
 import gzip
 import io
 import json
+from itertools import count
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 from tests.cli.conftest import upheld  # noqa: F401
 from tests.service.stack import ALLOWED, BLOCKED, SOURCE
 from upheld.evaluation import Gates, compare, evaluate
-from upheld.queue import tasks
-from upheld.queue.pools import Pool
+from upheld.queue import leases
+from upheld.queue.pools import Pool, Priority
 from upheld.service.evaluations import steps as running
 from upheld.service.jobs import erasure
 from upheld.settings import Settings
@@ -93,10 +95,10 @@ def test_a_large_report_is_left_out_of_the_result_and_can_be_downloaded(rig, mon
     assert len(rig.project.ok("GET", result["report"])["cases"]) == 5
 
 
-def test_a_local_judge_needs_only_an_inference_worker(rig):
+def test_a_local_judge_needs_no_provider_worker_and_only_its_shards_hold_inference(rig):
     job = submit(rig.project, rows(3))
-    while rig.run_batch(Pool.INFERENCE, bulk=True):
-        pass
+    for pool in (Pool.DELIVERY, Pool.INFERENCE, Pool.DELIVERY):
+        assert rig.run_batch(pool, bulk=True)
     assert rig.project.job(job)["status"] == "done"
 
 
@@ -119,10 +121,10 @@ def test_retention_spares_a_baseline_and_the_job_that_it_retried_until_it_is_unp
 
 def test_a_dead_worker_costs_only_its_shard(rig):
     job = submit(rig.project, rows(1200, bad={600}))
-    rig.run_batch(bulk=True)
+    rig.run_batch(Pool.PROVIDERS, bulk=True)
     assert not rig.run_batch(bulk=False)
     rig.run_batch(bulk=True)
-    assert tasks.claim(rig.runtime, Pool.INFERENCE, bulk=True, batch=1, max_failures=0)
+    assert leases.take(rig.runtime, Pool.INFERENCE, Priority.BULK, batch=1)
     rig.work()
     assert rig.project.job(job)["progress"] == {"done": 2, "total": 3}
     assert rig.project.get(f"/v1/evaluations/{job['id']}/report").status_code == 409
@@ -135,14 +137,21 @@ def test_a_dead_worker_costs_only_its_shard(rig):
     assert rig.project.ok("GET", "/v1/ledger/verify")["entries"] == 1
 
 
-def test_a_slow_shard_goes_on_from_where_it_stopped(rig, monkeypatch):
-    monkeypatch.setattr(running, "_SECONDS_PER_TURN", -1)
-    assert downloaded(rig.project, run(rig, rows(4, bad={2}))) == written(rows(4, bad={2}))
+def test_a_slow_shard_goes_on_in_later_slices_and_gives_the_same_report(rig, monkeypatch, messages):
+    whole = run(rig, rows(4, bad={2}), judge="checker")
+    monkeypatch.setattr("upheld.queue.slices.time", Mock(monotonic=count(step=1000).__next__))
+    monkeypatch.setattr("upheld.queue.slices._PAIRS_AT_ONCE", 1)
+    messages.clear()
+
+    sliced = run(rig, rows(4, bad={2}), judge="checker")
+
+    assert downloaded(rig.project, sliced) == downloaded(rig.project, whole)
+    assert [message.name for message in messages].count("upheld.score_cases") > 1
 
 
 def test_shards_that_met_different_judges_make_no_report(rig, monkeypatch):
     job = submit(rig.project, rows(501))
-    rig.run_batch(bulk=True)
+    rig.run_batch(Pool.PROVIDERS, bulk=True)
     rig.run_batch(bulk=True)
     monkeypatch.setattr("upheld.evaluation.judges.LexicalJudge.fingerprint", "lexical:next")
     rig.work()

@@ -10,17 +10,19 @@ import pytest
 
 from benchmark import faults
 from tests.service.stack import ALLOWED, BLOCKED, PATIENCE, eventually
-from tests.service.test_machinery import kind_of, submit
+from tests.service.test_machinery import steps_of, submit
 from upheld.store import database
 
 HANGING_WORKER = """
 import threading
-from upheld.queue.steps import Step
+from dataclasses import replace
 from upheld.queue.pools import Pool
+from upheld.queue.steps import Step
+from upheld.service.wiring import WIRING
 from upheld_worker.app import run_worker
 
-Step("test", Pool.PROVIDERS, lambda batch: threading.Event().wait(), timeout=0.1)
-run_worker("providers")
+hanging = Step("test", Pool.PROVIDERS, lambda batch: threading.Event().wait(), timeout=0.1)
+run_worker("providers", replace(WIRING, steps=[hanging]))
 """
 
 
@@ -82,7 +84,7 @@ def test_a_demoted_primary_or_a_stalled_transaction_counts_as_unreachable_and_ge
         first = connection.connection.driver_connection
         connection.exec_driver_sql(f"SET {setting}")
         with pytest.raises(database.UNREACHABLE):
-            eventually(lambda: connection.exec_driver_sql("DELETE FROM units").rowcount)
+            eventually(lambda: connection.exec_driver_sql("DELETE FROM tasks").rowcount)
 
     assert first.closed
     assert rig.verify()["status"] == "done"
@@ -98,7 +100,7 @@ def test_the_options_of_a_database_url_hold_beside_our_own_settings(stack):
 
 def test_a_step_that_hangs_ends_its_worker_and_then_fails_its_job(make_rig, tmp_path):
     rig = make_rig(max_attempts=1)
-    [job] = submit(rig, kind_of(lambda batch: []))
+    [job] = submit(rig, steps_of(lambda batch: []))
     environment = rig.environment(UPHELD_LEASE_SECONDS="2")
 
     command = [sys.executable, "-c", HANGING_WORKER]

@@ -60,7 +60,7 @@ def test_a_stream_holds_a_claim_for_the_judge_within_one_budget(rig, llm):
         start(socket)
         say(rig, socket, f"{FOREIGN}\n")
         rig.run_batch(Pool.INFERENCE)
-        assert rig.sql("SELECT pool FROM units") == [("providers",)]
+        assert rig.sql("SELECT pool FROM tasks") == [("providers",)]
         assert rig.sql("SELECT * FROM stream_claims") == []
         rig.work()
         assert socket.receive_json() == {"type": "text", "text": FOREIGN}

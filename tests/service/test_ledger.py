@@ -14,9 +14,9 @@ from upheld import Case, InputError
 from upheld.ledger import chain, export
 from upheld.ledger.checkpoints import Signer
 from upheld.ledger.file import LedgerFile
+from upheld.service import setup
 from upheld.service.jobs import erasure
 from upheld.service.ledger import service as ledger
-from upheld.store import schema
 
 ALLOWED_INSTEAD = "replace(encode(body, 'escape'), 'blocked', 'allowed')::bytea"
 PRIVATE = {
@@ -33,7 +33,7 @@ PRIVATE = {
 def tables_naming(rig, word):
     """Text and bytes alike: Postgres writes bytes as hex."""
     query = "SELECT 1 FROM {} t WHERE strpos(t::text, %s) + strpos(t::text, %s) > 0 LIMIT 1"
-    return {name for name in schema.metadata().tables if rig.sql(query.format(name), word, word.encode().hex())}
+    return {name for name in setup.tables().tables if rig.sql(query.format(name), word, word.encode().hex())}
 
 
 def make_chain(count, head=chain.EMPTY, risk=0.5):
@@ -152,7 +152,7 @@ def test_postgres_keeps_no_sample_of_erased_text_or_of_its_digest_key(rig, recei
 
 
 def test_every_table_that_names_a_job_goes_with_it_but_the_ledger_and_baselines():
-    for table in schema.metadata().sorted_tables:
+    for table in setup.tables().sorted_tables:
         if "job_id" in table.c and table.name not in ("ledger_entries", "evaluation_baselines"):
             assert "CASCADE" in {key.ondelete for key in table.c.job_id.foreign_keys}, table.name
 

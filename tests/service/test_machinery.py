@@ -1,22 +1,30 @@
-"""Leases, turns and outcomes, driven by hand."""
+"""Leases, the fair order and outcomes, driven by hand."""
 
 import threading
+from dataclasses import replace
+from unittest.mock import Mock
 from uuid import UUID
 
 import pytest
 
 from tests.service.stack import ALLOWED, BLOCKED
 from upheld.errors import InputError
-from upheld.queue import endings, outcomes, tasks
+from upheld.inference.pairs import Pair
+from upheld.interruptions import checkpoint
+from upheld.queue import endings, leases, outcomes
+from upheld.queue.batches import Equipment
 from upheld.queue.pools import Pool, Priority
 from upheld.queue.runner import Runner
-from upheld.queue.steps import Done, Failed, FanOut, Kind, Next, Part, Step
+from upheld.queue.steps import Done, Failed, FanOut, Next, Part, Step
 from upheld.service.jobs import service as intake
 from upheld.service.jobs.views import JobOptions
 from upheld.service.keys import service as keys
 
+LIVE = Equipment(priority=Priority.LIVE)
 
-def submit(rig, kind, count=1, **options):
+
+def submit(rig, steps, count=1, **options):
+    kind = rig.wire(*steps)
     caller = keys.authenticate(rig.runtime, rig.project.key)
     bodies = [JobOptions(metadata={"n": n}, **options) for n in range(count)]
     with rig.runtime.transaction() as db:
@@ -24,13 +32,13 @@ def submit(rig, kind, count=1, **options):
     return [{"id": str(job.id)} for job in jobs]
 
 
-def kind_of(run, pool=Pool.PROVIDERS, **options):
-    return Kind("test", Step("test", pool, run, **options))
+def steps_of(run, *later, pool=Pool.PROVIDERS, **options):
+    return [Step("test", pool, run, **options), *later]
 
 
-def claim(rig, *, pool=Pool.INFERENCE, bulk=False, batch=8):
+def claim(rig, priority=Priority.LIVE, *, batch=8):
     """What a worker does just before it dies."""
-    return [task for _, task in tasks.claim(rig.runtime, pool, bulk=bulk, batch=batch, max_failures=99)]
+    return [task for task, _ in leases.take(rig.runtime, Pool.INFERENCE, priority, batch=batch)]
 
 
 def entries(rig):
@@ -43,11 +51,13 @@ def test_a_job_fans_out_moves_between_pools_and_joins_in_order(rig):
     total = Step("total", Pool.INFERENCE, lambda batch: [Done({"parts": list(batch[0].parts())}, {"parts": 3})])
     square = Step("square", Pool.INFERENCE, lambda batch: [Part({"n": batch[0].task.input["n"] ** 2})])
     fetch = Step("fetch", Pool.PROVIDERS, lambda batch: [Next(square, batch[0].task.input)])
-    [job] = submit(rig, kind_of(lambda batch: [FanOut(fetch, [{"n": 1}, {"n": 2}, {"n": 3}], then=total)]))
+    [job] = submit(
+        rig, steps_of(lambda batch: [FanOut(fetch, [{"n": 1}, {"n": 2}, {"n": 3}], then=total)], fetch, square, total)
+    )
 
     while rig.run_batch(Pool.PROVIDERS):
         pass
-    assert len(claim(rig)) == 1
+    assert len(claim(rig, Priority.LONG)) == 1
     rig.work()
 
     assert rig.project.job(job).items() >= {"status": "running", "progress": {"done": 2, "total": 3}}.items()
@@ -55,19 +65,19 @@ def test_a_job_fans_out_moves_between_pools_and_joins_in_order(rig):
     rig.work()
     assert rig.project.job(job)["result"] == {"parts": [{"n": 1}, {"n": 4}, {"n": 9}]}
     assert entries(rig) == 1
-    assert rig.sql("SELECT (SELECT count(*) FROM units) + (SELECT count(*) FROM part_outputs)") == [(0,)]
+    assert rig.sql("SELECT (SELECT count(*) FROM tasks) + (SELECT count(*) FROM part_outputs)") == [(0,)]
 
 
 def test_a_fan_out_of_nothing_goes_straight_on(rig):
     last = Step("last", Pool.PROVIDERS, lambda batch: [Done({"parts": list(batch[0].parts())}, {})])
-    [job] = submit(rig, kind_of(lambda batch: [FanOut(last, [], then=last)]))
+    [job] = submit(rig, steps_of(lambda batch: [FanOut(last, [], then=last)], last))
     rig.work()
     assert rig.project.job(job)["result"] == {"parts": []}
 
 
 def test_a_delayed_step_waits_without_failing(rig):
     last = Step("last", Pool.PROVIDERS, lambda batch: [Done({"failures": batch[0].task.failures}, {})])
-    [job] = submit(rig, kind_of(lambda batch: [Next(last, delay=3600)]))
+    [job] = submit(rig, steps_of(lambda batch: [Next(last, delay=3600)], last))
     rig.work()
     assert rig.project.job(job)["status"] == "running"
     rig.skip_ahead()
@@ -94,7 +104,7 @@ def test_a_renewed_lease_is_not_claimed(rig):
     rig.project.submit()
     held = claim(rig)
     rig.skip_ahead()
-    tasks.renew(rig.runtime, held)
+    leases.renew(rig.runtime, held)
     assert claim(rig) == []
 
 
@@ -119,15 +129,15 @@ def test_a_process_runs_one_last_attempt_at_a_time(rig):
     runner, beside = Runner(rig.runtime, Pool.PROVIDERS, batch=1), []
 
     def run(batch):
-        other = threading.Thread(target=lambda: beside.append(runner.run_batch()))
+        other = threading.Thread(target=lambda: beside.append(runner.run_next(LIVE)))
         other.start()
         other.join()
         return [Done({}, {})]
 
-    submit(rig, kind_of(run), 2)
-    rig.sql("UPDATE units SET failures = 2")
-    assert runner.run_batch()
-    assert beside == [False]
+    submit(rig, steps_of(run), 2)
+    rig.sql("UPDATE tasks SET failures = 2")
+    assert runner.run_next(LIVE)
+    assert beside == [set()]
 
 
 def test_a_step_that_raises_fails_only_its_own_job_and_quotes_nothing(rig):
@@ -139,7 +149,7 @@ def test_a_step_that_raises_fails_only_its_own_job_and_quotes_nothing(rig):
             raise InputError("This cannot work.")
         return [Done({}, {}) for _ in batch]
 
-    jobs = submit(rig, kind_of(run, batched=True), 3)
+    jobs = submit(rig, steps_of(run, batched=True), 3)
     for _ in range(3):
         rig.skip_ahead()
         rig.work()
@@ -156,7 +166,7 @@ def test_an_outcome_that_cannot_be_stored_fails_only_its_own_job_and_says_so(rig
     def run(batch):
         return [Done({}, {"risk": 0.5 if work.job.request["n"] else float("nan")}) for work in batch]
 
-    unstorable, neighbour = submit(rig, kind_of(run, batched=True), 2)
+    unstorable, neighbour = submit(rig, steps_of(run, batched=True), 2)
     rig.run_batch(Pool.PROVIDERS)
     assert rig.project.job(neighbour)["status"] == "done"
 
@@ -168,8 +178,8 @@ def test_an_outcome_that_cannot_be_stored_fails_only_its_own_job_and_says_so(rig
 
 def test_a_step_past_its_timeout_is_reported_as_stuck(rig):
     runner = Runner(rig.runtime, Pool.PROVIDERS, batch=1)
-    [job] = submit(rig, kind_of(lambda batch: [Done({"stuck": len(runner.stuck())}, {})], timeout=0))
-    runner.run_batch()
+    [job] = submit(rig, steps_of(lambda batch: [Done({"stuck": len(runner.stuck())}, {})], timeout=0))
+    runner.run_next(LIVE)
     assert (rig.project.job(job)["result"], runner.stuck()) == ({"stuck": 1}, [])
 
 
@@ -187,10 +197,10 @@ def test_nothing_of_an_ending_is_kept_if_any_of_it_fails(rig, receiver):
 def test_projects_take_turns_however_many_jobs_one_has_waiting(rig):
     other = rig.operator.new_project()
     rig.project.ok("POST", "/v1/verifications/batch", {"cases": [ALLOWED] * 50})
-    claim(rig, bulk=True)
+    claim(rig, Priority.BULK)
     other.ok("POST", "/v1/verifications/batch", {"cases": [ALLOWED] * 50})
 
-    projects = [str(task.project_id) for task in claim(rig, bulk=True, batch=21)]
+    projects = [str(task.project_id) for task in claim(rig, Priority.BULK, batch=21)]
 
     assert sorted(map(projects.count, (rig.project.id, other.id))) == [10, 11]
 
@@ -202,46 +212,105 @@ def test_a_long_answer_runs_alone_so_that_short_ones_do_not_wait_in_its_batch(ri
 
     assert [str(task.job_id) for task in claim(rig)] == [job["id"] for job in short]
     rig.project.submit()
-    assert [str(task.job_id) for task in claim(rig)] == [long["id"]]
+    assert [str(task.job_id) for task in claim(rig, Priority.LONG)] == [long["id"]]
 
 
-def test_a_long_answer_or_a_large_stored_source_has_a_lane_of_its_own(rig, wakes):
+def test_a_long_answer_or_a_large_stored_source_has_a_queue_of_its_own(rig, messages):
     rig.project.ok("PUT", "/v1/sources/manual", {"text": "Repairs take a week. " * 10_000})
     rig.project.submit(answer="Repairs take a week. " * 200)
     rig.project.submit(source_ids=["manual"])
-    assert tasks.overdue(rig.runtime, Pool.INFERENCE, 0) == {Priority.LONG}
+    assert leases.overdue(rig.runtime, Pool.INFERENCE, 0) == {Priority.LONG}
     short = rig.project.submit()
 
     runner = Runner(rig.runtime, Pool.INFERENCE, batch=8)
-    assert [runner.run_batch(lane=Priority.LIVE, scorer=rig.scorer) for _ in range(2)] == [True, False]
+    assert [bool(runner.run_next(replace(LIVE, model=rig.scorer))) for _ in range(2)] == [True, False]
     assert rig.project.job(short)["status"] == "done"
-    assert [lane for _, lane in wakes] == [Priority.LONG, Priority.LONG, Priority.LIVE]
+    assert [message.queue for message in messages] == ["cpu.long", "cpu.long", "cpu.live"]
 
 
-def test_a_job_that_joins_a_long_line_wakes_nobody(rig, wakes):
-    for count in (1, 20, 1):
-        submit(rig, kind_of(lambda batch: []), count)
-    assert len(wakes) == 2
+def test_every_job_is_a_named_task_with_its_own_id_however_long_the_line(rig, messages):
+    jobs = rig.project.ok("POST", "/v1/verifications/batch", {"cases": [ALLOWED] * 40})["jobs"]
+    sent = [(str(message.task_id), message.name, message.queue) for message in messages]
+    assert sent == [(job["id"], "upheld.verify", "cpu.bulk") for job in jobs]
+
+
+def test_the_wiring_refuses_two_steps_of_one_name_and_a_step_that_it_lacks(rig):
+    with pytest.raises(ValueError, match=r"more than one upheld\.judge"):
+        rig.wire(Step("judge", Pool.PROVIDERS, lambda batch: []))
+
+    unlisted = Step("unlisted", Pool.PROVIDERS, lambda batch: [])
+    [job] = submit(rig, steps_of(lambda batch: [Next(unlisted)]))
+    for _ in range(3):
+        rig.skip_ahead()
+        rig.work()
+    assert rig.project.job(job)["error"]["code"] == "internal_error"
+
+
+@pytest.mark.parametrize("answer", ["Ok 1\n" * 160, "Ok 1. " * 130])
+def test_a_short_answer_of_many_claims_is_long_work(rig, messages, answer):
+    rig.project.submit(answer=answer)
+    assert [message.queue for message in messages] == ["cpu.long"]
+
+
+def test_a_short_task_that_turns_out_to_have_many_pairs_moves_aside_before_it_scores_any(rig, messages):
+    rig.scorer = Mock(fingerprint="counting", score=Mock(side_effect=lambda pairs: [None] * len(pairs)))
+
+    def run(batch):
+        pairs = [Pair("a", f"{work.job.id} {n}") for work in batch for n in range(1 + 500 * work.job.request["n"])]
+        batch[0].scorer.score(pairs)
+        return [Done({"failures": work.task.failures}, {}) for work in batch]
+
+    short, long = submit(rig, steps_of(run, pool=Pool.INFERENCE, batched=True), 2)
+    rig.run_batch()
+
+    assert [len(call.args[0]) for call in rig.scorer.score.call_args_list] == [1]
+    assert (rig.project.job(short)["status"], messages[-1].queue) == ("done", "cpu.long")
+    rig.work()
+    assert rig.project.job(long)["result"] == {"failures": 0}
+
+
+@pytest.mark.parametrize("cause", ["cancel", "erasure", "deadline"])
+def test_work_in_hand_stops_at_its_next_checkpoint_once_nobody_waits_for_it(rig, cause):
+    runner, passed = Runner(rig.runtime, Pool.PROVIDERS, batch=1), []
+
+    def run(batch):
+        checkpoint()
+        passed.append("before")
+        if cause == "deadline":
+            batch[0].job.deadline = batch[0].job.created_at
+            rig.sql("UPDATE jobs SET deadline = created_at")
+        elif cause == "cancel":
+            rig.project.ok("POST", f"/v1/jobs/{job['id']}/cancel")
+        else:
+            rig.project.ok("DELETE", f"/v1/jobs/{job['id']}")
+        runner.renew_leases()
+        checkpoint()
+        passed.append("after")
+
+    [job] = submit(rig, steps_of(run))
+    runner.run_next(LIVE)
+
+    assert (passed, entries(rig), rig.sql("SELECT step FROM tasks")) == (["before"], 1, [])
 
 
 def test_a_call_is_given_less_time_than_its_step_and_its_job_have(rig):
-    kind = kind_of(lambda batch: [Done({"seconds": batch[0].seconds_left}, {})], timeout=5000)
-    jobs = submit(rig, kind) + submit(rig, kind, deadline_seconds=3000)
+    steps = steps_of(lambda batch: [Done({"seconds": batch[0].seconds_left}, {})], timeout=5000)
+    jobs = submit(rig, steps) + submit(rig, steps, deadline_seconds=3000)
     rig.work()
     unhurried, hurried = (rig.project.job(job)["result"]["seconds"] for job in jobs)
     assert 0 < hurried < 3000 < unhurried < 5000
 
 
-def test_live_work_has_a_lane_that_bulk_work_cannot_enter(rig):
+def test_live_work_has_a_queue_that_bulk_work_cannot_enter(rig):
     rig.project.ok("POST", "/v1/verifications/batch", {"cases": [ALLOWED] * 5})
     live = rig.project.submit(BLOCKED)
     assert [task.job_id for task in claim(rig)] == [UUID(live["id"])]
 
 
-@pytest.mark.parametrize("noticed_by", ["chore", "worker"])
+@pytest.mark.parametrize("noticed_by", ["timer", "worker"])
 def test_a_job_past_its_deadline_fails(rig, noticed_by):
     late, timely = rig.project.submit(deadline_seconds=1e-6), rig.project.submit(deadline_seconds=3600)
-    if noticed_by == "chore":
+    if noticed_by == "timer":
         endings.enforce_deadlines(rig.runtime)
         assert rig.project.job(late)["status"] == "failed"
     rig.work()

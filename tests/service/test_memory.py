@@ -119,5 +119,5 @@ def test_a_failure_to_remember_costs_the_job_nothing(rig, api):
     with capture_logs() as logs:
         assert rig.verify(ALLOWED)["decision"] == "allowed"
 
-    assert "aside_failed" in [line["event"] for line in logs]
+    assert "optional_work_failed" in [line["event"] for line in logs]
     assert rig.sql("SELECT 1 FROM memories") == []

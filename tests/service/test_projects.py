@@ -9,14 +9,13 @@ from pydantic import SecretStr
 from tests.service.stack import BLOCKED, SOURCE, Api
 from upheld.service import setup
 from upheld.service.sources import service as sources
-from upheld.store import schema
 
 NAMED = {"answer": BLOCKED["answer"], "source_ids": ["repairs"]}
 
 
 def test_the_migrations_make_the_tables_that_the_code_declares(rig):
     with rig.runtime.engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), schema.metadata()) == []
+        assert compare_metadata(MigrationContext.configure(connection), setup.tables()) == []
 
 
 def test_a_key_is_stored_only_as_a_hash(rig):

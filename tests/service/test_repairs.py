@@ -77,11 +77,11 @@ def test_a_rewrite_is_verified_ahead_of_the_rest_of_its_batch(rig, llm):
     assert [rig.project.job(job)["status"] for job in rest] == ["done", "queued", "queued", "queued"]
 
 
-def test_a_long_rewrite_does_not_run_in_the_lane_of_short_answers(rig, llm, wakes):
+def test_a_long_rewrite_does_not_run_in_the_queue_of_short_answers(rig, llm, messages):
     llm.queue(" ".join([SOURCE] * 100))
     blocked_alone(rig)
     rig.run_batch(Pool.PROVIDERS)
-    assert wakes[-1] == ("cpu", "long")
+    assert messages[-1].queue == "cpu.long"
 
 
 def test_a_repair_that_cannot_even_start_costs_the_job_nothing(rig, receiver):
@@ -91,7 +91,7 @@ def test_a_repair_that_cannot_even_start_costs_the_job_nothing(rig, receiver):
         job = rig.verify()
     rig.deliver()
 
-    assert "aside_failed" in [line["event"] for line in logs]
+    assert "optional_work_failed" in [line["event"] for line in logs]
     assert job["decision"] == "blocked"
     assert [event["type"] for event in receiver.events()] == ["answer.blocked"]
     assert len(rig.project.ok("GET", "/v1/jobs")["items"]) == 1

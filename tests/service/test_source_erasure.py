@@ -67,10 +67,10 @@ def test_an_open_stream_halts_and_a_repair_that_waits_goes(rig):
         halted, done = until_done(socket.receive_json)
 
     assert (halted["type"], done["job"]["status"]) == ("halted", "failed")
-    assert (tables_naming(rig, "Zebulon"), rig.sql("SELECT step FROM units")) == (set(), [])
+    assert (tables_naming(rig, "Zebulon"), rig.sql("SELECT step FROM tasks WHERE job_id IS NOT NULL")) == (set(), [])
 
 
-def test_an_erasure_whose_api_died_is_finished_by_a_chore(rig, monkeypatch):
+def test_an_erasure_whose_api_died_is_finished_by_a_periodic_task(rig, monkeypatch):
     rig.verify(DOUBTFUL)
     with monkeypatch.context() as dying:
         dying.setattr(source_erasure, "_clear_jobs", lambda *_: None)

@@ -99,7 +99,7 @@ def test_a_worker_indexes_once_and_another_can_take_over(rig, verifier, monkeypa
     answer = f"{TRUE} It opens at 9 am. {LATER}\n"
     expected = verifier.verify(answer, SOURCES).to_dict()
     made, index = [], checks.SourceIndex
-    monkeypatch.setattr(checks, "SourceIndex", lambda sources: made.append(1) or index(sources))
+    monkeypatch.setattr(checks, "SourceIndex", lambda *given, **named: made.append(1) or index(*given, **named))
     rig.project.ok("PUT", "/v1/sources/1", {"text": SOURCES[0]})
     rig.project.ok("PUT", "/v1/policy", {"gate": {"block_on": []}})
     with open_socket(rig) as socket:

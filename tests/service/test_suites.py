@@ -1,6 +1,7 @@
 """Stored suites: runs, evaluations of stored replies, baselines, schedules and `drift.detected`."""
 
 import json
+from itertools import count
 from unittest.mock import Mock
 
 import pytest
@@ -139,8 +140,7 @@ def test_a_run_that_is_cut_into_turns_gives_the_same_findings(rig, llm, monkeypa
     llm.reply = "Saturn"
     llm.queue("It is Jupiter.", "Mars")
     whole = run(rig, baseline=baseline["id"])["result"]
-    monkeypatch.setattr(slices, "SECONDS", 0)
-    monkeypatch.setattr(slices, "time", Mock(monotonic=lambda: 0))
+    monkeypatch.setattr(slices, "time", Mock(monotonic=count(step=1000).__next__))
 
     cut = run(rig, baseline=baseline["id"], evaluate_only=True)["result"]
 

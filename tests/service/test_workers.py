@@ -1,4 +1,4 @@
-"""Workers as processes, and the crews inside them."""
+"""Workers as processes, and the threads inside them."""
 
 import signal
 import subprocess
@@ -6,23 +6,32 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor, wait
 from unittest.mock import Mock
+from uuid import UUID
 
-from tests.service.stack import BLOCKED, PATIENCE, eventually
-from upheld.inference.pairs import Pair
-from upheld.queue import workers
+from redis import Redis
+
+from tests.service.stack import ALLOWED, BLOCKED, PATIENCE, eventually
+from tests.service.test_machinery import steps_of, submit
 from upheld.queue.pools import Priority, Queue
-from upheld_worker.crews import Crew
-from upheld_worker.giving_way import GivingWay
+from upheld.queue.steps import Done
 from upheld_worker.process import Worker
 
 
+def worker_with(rig, monkeypatch, score):
+    monkeypatch.setattr(Worker, "_warm_model", lambda _: Mock(fingerprint="stand-in", score=score))
+    return Worker(rig.runtime, Queue.CPU)
+
+
+def run_task(worker, priority, job):
+    worker.threads[priority].run_task(UUID(job["id"]))
+
+
 def test_inference_goes_to_the_gpu_queue_only_while_a_worker_serves_it_and_a_worker_stops_gracefully(
-    rig, wakes, tmp_path
+    rig, messages, tmp_path
 ):
     def goes_to_cpu():
-        rig.sql("DELETE FROM jobs WHERE status = 'queued'")  # Or a long line would wake nobody.
         rig.project.submit()
-        return wakes.pop() == (Queue.CPU, Priority.LIVE)
+        return messages.pop().queue == "cpu.live"
 
     assert rig.http.get("/ready").status_code == 503
     assert goes_to_cpu()
@@ -44,6 +53,20 @@ def test_inference_goes_to_the_gpu_queue_only_while_a_worker_serves_it_and_a_wor
     eventually(goes_to_cpu)
 
 
+def test_a_backlog_stays_in_redis_and_live_messages_pass_it(stack, project):
+    cases = [{**BLOCKED, "answer": f"Repairs take {days} days, or {days + 1}."} for days in range(1000)]
+    jobs = project.ok("POST", "/v1/verifications/batch", {"cases": cases})["jobs"]
+    project.finished(jobs[0])
+    project.finished(project.submit())
+
+    with Redis.from_url(stack.state.redis_url) as redis:
+        depth = redis.llen("cpu.bulk")
+        [unfinished] = stack.sql("SELECT count(*) FROM tasks WHERE project_id = %s", project.id)
+        assert depth + 8 >= unfinished > 0
+        stack.sql("UPDATE jobs SET deadline = now() WHERE project_id = %s RETURNING id", project.id)
+        eventually(lambda: not redis.llen("cpu.bulk") and not redis.llen("cpu.live"))
+
+
 def test_a_short_answer_is_done_while_the_same_worker_is_in_the_middle_of_a_long_one(rig, monkeypatch):
     in_the_middle, go_on = threading.Event(), threading.Event()
 
@@ -53,76 +76,72 @@ def test_a_short_answer_is_done_while_the_same_worker_is_in_the_middle_of_a_long
             assert go_on.wait(PATIENCE)
         return rig.scorer.score(pairs)
 
-    monkeypatch.setattr(Worker, "_warm_model", lambda _: Mock(fingerprint="slow", score=score))
-    worker = Worker(rig.runtime, Queue.CPU)
+    worker = worker_with(rig, monkeypatch, score)
     long = rig.project.submit(answer="Repairs take a week." + " " * 3000)
     with ThreadPoolExecutor() as background:
-        background.submit(worker.wake, None, Priority.LONG, 0)
+        background.submit(run_task, worker, Priority.LONG, long)
         try:
             assert in_the_middle.wait(PATIENCE)
             short = rig.project.submit()
-            worker.wake(None, Priority.LIVE, 0)
+            run_task(worker, Priority.LIVE, short)
             assert [rig.project.job(job)["status"] for job in (long, short)] == ["running", "done"]
         finally:
             go_on.set()
     assert rig.project.job(long)["status"] == "done"
 
 
-def test_a_wake_up_that_finds_the_crew_busy_is_not_lost():
-    looks = []
+def test_a_long_answer_that_is_cancelled_is_scored_no_further(make_rig, monkeypatch):
+    rig, scored = make_rig(threads=1), []
 
-    def run_once(on_claim):
-        looks.append(True)
-        if len(looks) == 1:
-            crew.drain()
-        return False
+    def score(pairs):
+        scored.extend(pairs)
+        rig.project.ok("POST", f"/v1/jobs/{long['id']}/cancel")
+        worker.keep_leases()
+        return rig.scorer.score(pairs)
 
-    crew = Crew(run_once, 1, threading.Event())
-    crew.drain()
-    assert len(looks) == 2
+    worker = worker_with(rig, monkeypatch, score)
+    long = rig.project.submit(answer=" ".join(f"Repairs take {days} days." for days in range(100)))
+    run_task(worker, Priority.LONG, long)
 
-
-def test_a_busy_worker_passes_a_wake_up_on_once_for_each_peer(rig, wakes):
-    with rig.runtime.transaction() as db:
-        workers.report(db, "peer", Queue.PROVIDERS, "")
-    worker = Worker(rig.runtime, Queue.PROVIDERS)
-    worker.report()
-    worker.stopping.set()
-
-    worker.wake(None, Priority.LIVE, passes=0)
-    worker.wake(None, Priority.LIVE, passes=1)
-
-    assert wakes == [(Queue.PROVIDERS, Priority.LIVE)]
+    assert len(scored) == 1
 
 
-def test_one_wake_up_fills_every_slot_while_work_waits():
-    together, work = threading.Barrier(4, timeout=PATIENCE), iter(range(4))
+def test_a_message_runs_what_stands_before_its_task_and_nothing_once_its_task_has_ended(rig, monkeypatch):
+    worker = worker_with(rig, monkeypatch, rig.scorer.score)
+    jobs = [rig.project.submit(ALLOWED) for _ in range(17)]
 
-    def run_once(on_claim):
-        if found := next(work, None) is not None:
-            on_claim()
-            together.wait()
-        return found
+    run_task(worker, Priority.LIVE, jobs[10])
+    run_task(worker, Priority.LIVE, jobs[0])
 
-    Crew(run_once, 4, threading.Event()).drain()
-    assert not together.broken
+    assert [rig.project.job(job)["status"] for job in jobs] == ["done"] * 16 + ["queued"]
 
 
-def test_bulk_inference_waits_for_live_work_and_scores_the_same(verifier):
-    pairs = [Pair("We open at 9.", f"We open at {hour}.") for hour in range(7, 12)]
-    expected = verifier.scorer.score(pairs)
+def test_tasks_without_a_message_fill_every_free_thread(rig):
+    together = threading.Barrier(4, timeout=PATIENCE)
+    jobs = submit(rig, steps_of(lambda batch: [Done({"place": together.wait()}, {})]), 4)
+
+    Worker(rig.runtime, Queue.PROVIDERS).threads[Priority.LIVE].catch_up()
+
+    assert sorted(rig.project.finished(job)["result"]["place"] for job in jobs) == [0, 1, 2, 3]
+
+
+def test_bulk_inference_waits_for_live_work_and_gives_the_same_result(make_rig, monkeypatch):
+    rig, in_background = make_rig(cache=False), []
+    monkeypatch.setattr("upheld_worker.process._LONGEST_PAUSE_SECONDS", dict.fromkeys(Priority, PATIENCE))
+    [bulk] = rig.project.ok("POST", "/v1/verifications/batch", {"cases": [BLOCKED]})["jobs"]
+    live = rig.project.submit(BLOCKED)
 
     with ThreadPoolExecutor() as background:
-        scoring = []
 
-        def live_work(on_claim):
-            scoring.append(background.submit(bulk.score, pairs))
-            scoring.append(wait(scoring[:1], timeout=0.2).done)
-            return False
+        def score(pairs):
+            if not in_background:
+                in_background.append(background.submit(run_task, worker, Priority.BULK, bulk))
+                eventually(lambda: rig.project.job(bulk)["status"] != "queued")
+                in_background.append(wait(in_background[:1], timeout=0.5).done)
+            return rig.scorer.score(pairs)
 
-        live = Crew(live_work, 1, threading.Event())
-        bulk = GivingWay(verifier.scorer, [live], pause=PATIENCE, pairs_at_once=2, threads=2)
-        live.drain()
+        worker = worker_with(rig, monkeypatch, score)
+        run_task(worker, Priority.LIVE, live)
 
-    assert (scoring[0].result(), scoring[1]) == (expected, set())
-    assert bulk.advancing
+    assert in_background[1] == set()
+    assert rig.project.job(bulk)["result"] == rig.project.job(live)["result"] is not None

@@ -4,7 +4,7 @@ from typing import Any
 
 from upheld.server.views import Page
 from upheld.service.policies.views import ProjectPolicy
-from upheld.service.webhooks.events import EVENTS
+from upheld.service.webhooks.events import Event
 from upheld_api.routing import Viewer, api_router
 
 router = api_router("choices")
@@ -13,7 +13,7 @@ router = api_router("choices")
 @router.get("/events")
 def list_events(_: Viewer) -> Page[str]:
     """The events that a webhook can subscribe to, all on one page."""
-    return Page(items=sorted(EVENTS))
+    return Page(items=list(Event))
 
 
 @router.get("/policy/schema")

@@ -1,28 +1,27 @@
-"""The one way that a job ends: its result, its ledger entry and its webhooks, in one transaction."""
+"""The one way that a job ends: its result and what the hooks add, such as its ledger entry, in one transaction."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 from typing import assert_never
 
 from sqlalchemy import bindparam, delete, func, select
 from sqlalchemy.orm import Session
 
-from upheld.ledger import records
-from upheld.queue.chores import chore
+from upheld.queue import events
 from upheld.queue.runtime import Runtime, after_commit
 from upheld.queue.steps import Cancelled, Done, Ending, Failed, Status
 from upheld.queue.tables import Job, PartOutput, Task
 from upheld.server import metrics
 from upheld.server.errors import ConflictError
 from upheld.server.logs import log
-from upheld.service.ledger import service as ledger
-from upheld.service.webhooks import events
+from upheld.store.columns import Json
 
-Listener = Callable[[Runtime, Session, Sequence[Job]], None]
-_LISTENERS: list[Listener] = []
 PAST_DEADLINE = Failed("deadline_exceeded", "The job did not end before its deadline.")
-_DROP_UNITS = (
-    delete(Task).where(Task.job_id.in_(bindparam("ids", expanding=True))).execution_options(dml_strategy="core_only")
+_DROP_TASKS = (
+    delete(Task)
+    .where(Task.job_id.in_(bindparam("ids", expanding=True)))
+    .returning(Task.id, Task.step, Task.job_id)
+    .execution_options(dml_strategy="core_only")
 )
 _LATE = (
     select(Job)
@@ -32,68 +31,62 @@ _LATE = (
 )
 
 
-def on_end(listener: Listener) -> Listener:
-    """Call a function with each batch of jobs that end, inside their transaction. Keep it quick."""
-    _LISTENERS.append(listener)
-    return listener
-
-
-def end(runtime: Runtime, db: Session, endings: Sequence[tuple[Job, Ending]]) -> None:
+def end(runtime: Runtime, db: Session, endings: Mapping[Job, Ending]) -> None:
     """End jobs that have not ended, whose rows the caller has locked."""
     if not endings:
         return
-    jobs = [job for job, _ in endings]
-    entries, fired = [], []
-    for job, ending in endings:
-        entries.append(ledger.Record(job.project_id, job.id, _close(job, ending)))
-        if isinstance(ending, Done):
-            fired += [(job, name, data) for name, data in {**ending.events, events.JOB_FINISHED: {}}.items()]
-        elif isinstance(ending, Failed):
-            fired.append((job, events.JOB_FAILED, {"error": job.error}))
-    db.execute(_DROP_UNITS, {"ids": [job.id for job in jobs]})
-    if fanned_out := [job.id for job in jobs if job.parts_total]:
+    left = after_commit(db)
+    for job, ending in endings.items():
+        _close(job, ending)
+        left.changed_jobs.add(job.id)
+        left.events.append(_last_event(runtime, job))
+    for task_id, step, job_id in db.execute(_DROP_TASKS, {"ids": [job.id for job in endings]}):
+        if task_id != job_id:
+            left.events.append(events.event(runtime, events.Subject(task_id, step, job_id), "revoked"))
+    if fanned_out := [job.id for job in endings if job.parts_total]:
         db.execute(delete(PartOutput).where(PartOutput.job_id.in_(fanned_out)))
-    after_commit(db, lambda: _report(runtime, jobs))
-    events.fire(runtime, db, fired)
-    for listener in _LISTENERS:
-        listener(runtime, db, jobs)
-    ledger.append(db, entries)
+    left.calls.append(lambda: _count_and_log(endings))
+    for hook in runtime.wiring.on_end:
+        hook(runtime, db, endings)
 
 
 def cancel(runtime: Runtime, db: Session, job: Job) -> None:
-    """End a locked job as cancelled. A worker that is running it will find its outcome dropped."""
+    """End a locked job as cancelled. A worker that is running it stops at a checkpoint, and its outcome is dropped."""
     if job.finished_at is None:
-        end(runtime, db, [(job, Cancelled())])
+        end(runtime, db, {job: Cancelled()})
     elif job.status != Status.CANCELLED:
         raise ConflictError(f"The job has already ended as {job.status}.")
 
 
-@chore(every=1)
 def enforce_deadlines(runtime: Runtime) -> None:
     with runtime.transaction() as db:
-        end(runtime, db, [(job, PAST_DEADLINE) for job in db.scalars(_LATE)])
+        end(runtime, db, dict.fromkeys(db.scalars(_LATE), PAST_DEADLINE))
 
 
-def _close(job: Job, ending: Ending) -> dict[str, object]:
-    """Write the ending into the job, and give the fields of its ledger entry."""
+def _close(job: Job, ending: Ending) -> None:
     job.finished_at = datetime.now(UTC)
     match ending:
         case Done():
             job.status, job.result, job.decision, job.risk = Status.DONE, ending.result, ending.decision, ending.risk
-            details = ending.record
         case Failed():
             job.status, job.error = Status.FAILED, {"code": ending.code, "message": ending.message}
-            details = {"error": ending.code}
         case Cancelled():
-            job.status, details = Status.CANCELLED, {}
+            job.status = Status.CANCELLED
         case _:
             assert_never(ending)
-    common = records.job_record(job.id, job.kind, str(job.status), job.policy_version)
-    return {**details, **common, "parent_id": job.parent_id and str(job.parent_id), "request": job.digest}
 
 
-def _report(runtime: Runtime, jobs: Sequence[Job]) -> None:
-    runtime.broker.announce(job.id for job in jobs)
+def _last_event(runtime: Runtime, job: Job) -> Json:
+    subject = events.Subject(job.id, runtime.wiring.kind(job.kind).first.name, job.id)
+    if job.status == Status.DONE:
+        seconds = (datetime.now(UTC) - (job.started_at or job.created_at)).total_seconds()
+        return events.event(runtime, subject, "succeeded", result=str(job.decision or job.status), runtime=seconds)
+    if job.error:
+        return events.event(runtime, subject, "failed", exception=job.error["code"])
+    return events.event(runtime, subject, "revoked")
+
+
+def _count_and_log(jobs: Collection[Job]) -> None:
     for job in jobs:
         seconds = (datetime.now(UTC) - job.created_at).total_seconds()
         metrics.JOBS.labels(job.kind, job.status).inc()

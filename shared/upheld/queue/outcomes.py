@@ -1,17 +1,17 @@
-"""Commits what a batch of steps did."""
+"""Commits what a batch of tasks did."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from uuid import UUID
+from uuid import uuid4
 
 from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
 
-from upheld.queue import endings, tasks
+from upheld.queue import endings, events, tasks
 from upheld.queue.runtime import Runtime, after_commit
-from upheld.queue.steps import STEPS, Ending, FanOut, Next, Part, StepOutcome
+from upheld.queue.steps import Ending, Failed, FanOut, Next, Part, StepOutcome
 from upheld.queue.tables import Job, PartOutput, Task
+from upheld.queue.tasks import NewTask
 
 _LOCK = select(Job).where(Job.id.in_(bindparam("ids", expanding=True))).order_by(Job.id).with_for_update(key_share=True)
 _RELEASE = (
@@ -22,62 +22,94 @@ _RELEASE = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class TryAgain(StepOutcome):
-    """The step raised. The task returns to the line with one more failure."""
+    """The step did not finish. The task returns to the front of the line, and runs alone from now on."""
 
-    delay: float
+    failed: bool
+    """It counts as one of the task's attempts."""
+    delay: float = 0
 
 
 def commit(runtime: Runtime, results: Sequence[tuple[Task, StepOutcome]]) -> None:
-    """Apply the outcomes of one claim, but for tasks whose lease has passed on or whose job has ended."""
+    """Apply the outcomes of tasks under one lease, but for those whose lease has passed on or whose job has ended."""
     with runtime.transaction() as db:
         jobs = {job.id: job for job in db.scalars(_LOCK, {"ids": [task.job_id for task, _ in results]})}
         held = set(db.scalars(_RELEASE, {"ids": [task.id for task, _ in results], "token": results[0][0].lease}))
-        ended: dict[UUID, tuple[Job, Ending]] = {}
-        advanced = set()
+        ended: dict[Job, Ending] = {}
         for task, outcome in results:
-            if task.id not in held or task.job_id in ended:
+            if task.id not in held:
                 continue
-            job = jobs[task.job_id]
-            if job.deadline and job.deadline < datetime.now(UTC):
+            job = jobs[task.job_id] if task.job_id else None
+            if job and job in ended:
+                continue
+            if job and job.is_past_deadline:
                 outcome = endings.PAST_DEADLINE
             if outcome.save:
                 outcome.save(db)
-            if isinstance(outcome, Ending):
-                ended[job.id] = job, outcome
-            else:
+            _report(runtime, db, task, outcome)
+            if job and isinstance(outcome, Ending):
+                ended[job] = outcome
+            elif job:
                 _advance(runtime, db, job, task, outcome)
-                advanced.add(job.id)
-        endings.end(runtime, db, list(ended.values()))
-        after_commit(db, lambda: runtime.broker.announce(advanced))
+        endings.end(runtime, db, ended)
+
+
+def _report(runtime: Runtime, db: Session, task: Task, outcome: StepOutcome) -> None:
+    subject, reported = events.Subject(task.id, task.step, task.job_id), after_commit(db).events
+    if isinstance(outcome, TryAgain | Next) and _repeats_its_step(task, outcome):
+        if outcome.delay:
+            reported.append(events.event(runtime, subject, "retried"))
+    elif task.id == task.job_id:
+        return  # It stands for its job, and so ends with it.
+    elif isinstance(outcome, Failed):
+        reported.append(events.event(runtime, subject, "failed", exception=outcome.code))
+    else:
+        reported.append(events.event(runtime, subject, "succeeded"))
+
+
+def _repeats_its_step(task: Task, outcome: TryAgain | Next) -> bool:
+    return isinstance(outcome, TryAgain) or outcome.step.name == task.step
 
 
 def _advance(runtime: Runtime, db: Session, job: Job, task: Task, outcome: StepOutcome) -> None:
-    place = {"position": task.position, "then": task.then}
+    after_commit(db).changed_jobs.add(job.id)
     match outcome:
-        case Next():
-            onward = {"input": outcome.input, "batched": outcome.step.batches(job)}
-            tasks.add(runtime, db, job, outcome.step, [place | onward | _after(outcome.delay)], ahead=outcome.ahead)
-        case TryAgain():
-            again = {"input": task.input, "batched": task.batched, "failures": task.failures + 1}
-            tasks.add(runtime, db, job, STEPS[task.step], [place | again | _after(outcome.delay)], ahead=True)
+        case Next() | TryAgain():
+            _requeue(runtime, db, job, task, outcome)
         case FanOut():
             db.execute(delete(PartOutput).where(PartOutput.job_id == job.id))
-            then = outcome.then.name
-            parts = ({"position": index, "then": then, "input": part} for index, part in enumerate(outcome.inputs))
-            job.parts_done, job.parts_total = 0, tasks.add(runtime, db, job, outcome.step, parts)
-            _join(runtime, db, job, then)
+            parts = (
+                NewTask(job_id=job.id, input=part, position=position, then=outcome.then.name)
+                for position, part in enumerate(outcome.inputs)
+            )
+            job.parts_done = 0
+            job.parts_total = tasks.add(runtime, db, outcome.step, parts, job.project_id, bulk=job.bulk)
+            _join(runtime, db, job, outcome.then.name)
         case Part() if task.then:
             db.add(PartOutput(job_id=job.id, position=task.position, output=outcome.output))
             job.parts_done += 1
             _join(runtime, db, job, task.then)
 
 
+def _requeue(runtime: Runtime, db: Session, job: Job, task: Task, outcome: Next | TryAgain) -> None:
+    is_next = isinstance(outcome, Next)
+    step = outcome.step if isinstance(outcome, Next) else runtime.wiring.step(task.step)
+    onward = NewTask(
+        id=task.id if _repeats_its_step(task, outcome) else uuid4(),
+        job_id=job.id,
+        input=outcome.input if isinstance(outcome, Next) else task.input,
+        delay=outcome.delay,
+        batched=is_next and step.batches(job),
+        failures=task.failures + outcome.failed if isinstance(outcome, TryAgain) else 0,
+        position=task.position,
+        then=task.then,
+    )
+    ahead = outcome.ahead if isinstance(outcome, Next) else outcome.failed
+    tasks.add(runtime, db, step, [onward], job.project_id, bulk=job.bulk, ahead=ahead)
+
+
 def _join(runtime: Runtime, db: Session, job: Job, then: str) -> None:
     if job.parts_done == job.parts_total:
-        tasks.add(runtime, db, job, STEPS[then], [{"input": {}}], ahead=True)
-
-
-def _after(seconds: float) -> dict[str, datetime]:
-    return {"due": datetime.now(UTC) + timedelta(seconds=seconds)} if seconds else {}
+        step = runtime.wiring.step(then)
+        tasks.add(runtime, db, step, [NewTask(job_id=job.id)], job.project_id, bulk=job.bulk, ahead=True)

@@ -1,18 +1,12 @@
-"""The kinds of work, their lanes, and the queues of the workers that do them."""
+"""The kinds of work, their priorities, and the Celery queues that they wait in."""
 
 from enum import StrEnum
 
-
-class Pool(StrEnum):
-    """What a piece of work needs."""
-
-    INFERENCE = "inference"
-    PROVIDERS = "providers"
-    DELIVERY = "delivery"
+PERIODIC_QUEUE = "periodic"
 
 
 class Priority(StrEnum):
-    """A line of a pool's work, with threads of its own in each worker. Inference gives way to the lanes before it."""
+    """Each has its own queue, and its own threads in a worker. Inference pauses for the priorities before its own."""
 
     LIVE = "live"
     LONG = "long"
@@ -26,6 +20,21 @@ class Priority(StrEnum):
         return cls.LONG if pool == Pool.INFERENCE and not batched else cls.LIVE
 
 
+class Pool(StrEnum):
+    """What a piece of work needs."""
+
+    INFERENCE = "inference"
+    PROVIDERS = "providers"
+    DELIVERY = "delivery"
+
+    @property
+    def priorities(self) -> list[Priority]:
+        """Most urgent first."""
+        if self is Pool.INFERENCE:
+            return list(Priority)
+        return [Priority.LIVE, Priority.BULK] if self is Pool.PROVIDERS else [Priority.LIVE]
+
+
 class Queue(StrEnum):
     """A Celery queue, and the name that `upheld worker --pool` takes."""
 
@@ -37,3 +46,10 @@ class Queue(StrEnum):
     @property
     def pool(self) -> Pool:
         return Pool.INFERENCE if self in (Queue.CPU, Queue.GPU) else Pool(self.value)
+
+    def at(self, priority: Priority) -> str:
+        """Its name in Redis and in Flower, such as `cpu.live`."""
+        return f"{self}.{priority}"
+
+
+QUEUE_NAMES = [*(queue.at(priority) for queue in Queue for priority in queue.pool.priorities), PERIODIC_QUEUE]

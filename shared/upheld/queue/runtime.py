@@ -1,35 +1,58 @@
 """What one process of the service shares between its threads."""
 
+import socket
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from sqlalchemy.orm import Session, sessionmaker
 
-from upheld.discovery import import_all
 from upheld.errors import InputError
 from upheld.queue import workers
-from upheld.queue.broker import Broker
-from upheld.queue.pools import Pool, Priority, Queue
+from upheld.queue.broker import Broker, Message
+from upheld.queue.pools import Pool, Queue
+from upheld.server.logs import surviving
 from upheld.server.settings import ServerSettings
 from upheld.store import database, schema
 
-_ROUTING_SECONDS = 2
+if TYPE_CHECKING:
+    from upheld.queue.wiring import Wiring
+
+_RECOUNT_SECONDS = 2
+
+
+@dataclass
+class AfterCommit:
+    """What a transaction leaves for when it has committed. Any of it may be lost, so no result may depend on it."""
+
+    changed_jobs: set[UUID] = field(default_factory=set)
+    messages: list[Message] = field(default_factory=list)
+    events: list[dict[str, Any]] = field(default_factory=list)
+    calls: list[Callable[[], object]] = field(default_factory=list)
+
+
+def after_commit(db: Session) -> AfterCommit:
+    left: AfterCommit = db.info["after_commit"]
+    return left
 
 
 class Runtime:
-    """Settings, Postgres and Redis. Making one connects to nothing."""
+    """Settings, Postgres, Redis and what is wired to run. Making one connects to nothing."""
 
-    def __init__(self, settings: ServerSettings) -> None:
-        import_all("upheld.service")
-        self.settings = settings
+    def __init__(self, settings: ServerSettings, wiring: "Wiring") -> None:
+        self.settings, self.wiring = settings, wiring
+        self.name = f"api@{socket.gethostname()}"
+        """What Flower calls this process. A worker sets its own."""
         self.engine = database.connect(settings.secret("database_url"))
         self.broker = Broker(settings.secret("redis_url"))
         self._sessions = sessionmaker(self.engine, expire_on_commit=False)
         self._statements = sessionmaker(self.engine.execution_options(isolation_level="AUTOCOMMIT"))
-        self._inference_queue = Queue.CPU
-        self._routed_until = 0.0
+        self._workers: Counter[Queue] = Counter()
+        self._counted_until = 0.0
 
     def check(self) -> None:
         """Raise, with the reason, unless this process has what it needs to start."""
@@ -40,31 +63,29 @@ class Runtime:
 
     @contextmanager
     def transaction(self) -> Iterator[Session]:
-        """Commit if the block ends well, then make the calls that were left with `after_commit`."""
-        calls: list[Callable[[], object]] = []
-        with self._sessions(info={"after_commit": calls}) as db, db.begin():
+        """Commit if the block ends well, then do what it left in `after_commit`. Nothing raises after the commit."""
+        left = AfterCommit()
+        with self._sessions(info={"after_commit": left}) as db, db.begin():
             yield db
-        for call in calls:
-            call()
+        self.broker.announce(left.changed_jobs)
+        self.broker.send(left.messages)
+        self.broker.publish(left.events)
+        for call in left.calls:
+            with surviving("after_commit_failed"):
+                call()
 
     def statement(self) -> Session:
         """A session for one statement, which commits by itself. That spares two of three trips to Postgres."""
         return self._statements()
 
-    def wake(
-        self, db: Session, pool: Pool, job_id: UUID | None, lane: Priority = Priority.LIVE, task_id: UUID | None = None
-    ) -> None:
-        """Wake a worker of a pool once this transaction has committed."""
-        queue = self._route(db) if pool is Pool.INFERENCE else Queue(pool.value)
-        after_commit(db, lambda: self.broker.wake(queue, job_id, lane, task_id=task_id))
+    def workers_alive(self, db: Session) -> Counter[Queue]:
+        """As counted in the last few seconds."""
+        if time.monotonic() >= self._counted_until:
+            self._workers, self._counted_until = workers.alive(db), time.monotonic() + _RECOUNT_SECONDS
+        return self._workers
 
-    def _route(self, db: Session) -> Queue:
-        if time.monotonic() >= self._routed_until:
-            self._inference_queue = Queue.GPU if workers.alive(db)[Queue.GPU] else Queue.CPU
-            self._routed_until = time.monotonic() + _ROUTING_SECONDS
-        return self._inference_queue
-
-
-def after_commit(db: Session, call: Callable[[], object]) -> None:
-    """Leave a call for when the transaction has committed. It may be lost, so nothing must depend on it."""
-    db.info["after_commit"].append(call)
+    def queue_for(self, db: Session, pool: Pool) -> Queue:
+        """Inference goes to a GPU only while a worker with one is alive."""
+        if pool is not Pool.INFERENCE:
+            return Queue(pool.value)
+        return Queue.GPU if self.workers_alive(db)[Queue.GPU] else Queue.CPU

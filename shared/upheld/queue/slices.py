@@ -1,97 +1,97 @@
-"""Lets a long step stop, go to the back of the line and carry on later, on any worker.
+"""Time slices, by which a long step goes to the back of the line and carries on later, on any worker.
 
-The checks know nothing of this. Each turn runs the step from its start, and what models answered in earlier turns comes
-from the task's input. So other projects get their turns, and a cancelled job or a stopping worker stops in seconds.
+The checks know nothing of this. Each slice runs the step from its start, and what models answered in earlier slices
+comes from the task's input. So other projects' tasks run in between, and a worker that is told to stop does so soon.
 """
 
 import hashlib
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from pydantic import TypeAdapter
 
 from upheld.inference.pairs import Pair, Score, Scorer
-from upheld.providers import Prompt, Reply
-from upheld.queue.steps import STEPS, Next, StepOutcome, Work
-from upheld.service.connections import service as connections
+from upheld.queue.steps import Next, StepOutcome, Work
 
 if TYPE_CHECKING:
     from upheld.inference.embeddings import Embedder, Vectors
 
-
 T = TypeVar("T")
 
-SECONDS = 5
-_PAIRS_AT_ONCE = 32
 _SCORES = TypeAdapter(list[Score | None])
+_PAIRS_AT_ONCE = 64
 
 
-class _Unfinished(BaseException):
-    """Not an Exception, so that no check takes it for a model's failure."""
-
-    def __init__(self, later: Next) -> None:
-        self.later = later
+class _SliceEnded(Exception):
+    """Unwinds the step, which will be run again."""
 
 
-class Turn:
-    """Gives a step its models. Any call of one may end the turn."""
+class TimeSlice:
+    """Gives a step its models. Any call of one may end the slice."""
 
-    def __init__(self, work: Work) -> None:
-        self._work = work
+    def __init__(self, work: Work, seconds: float) -> None:
+        self.work, self._seconds = work, seconds
         self._kept: dict[str, Any] = dict(work.task.input.get("kept", {}))
         self._began_at = time.monotonic()
         self._ends_at: float | None = None
+        self._continuation: Next | None = None
 
     def scorer(self) -> Scorer:
-        assert self._work.scorer
-        return _Scorer(self, self._work.scorer)
+        assert self.work.scorer
+        return _Scorer(self, self.work.scorer)
 
     def embedder(self, embedder: "Embedder") -> "Embedder":
         return _Embedder(self, embedder)
 
-    def chat(self, connection: str) -> "_Chat":
-        """A granted connection. A turn makes one call, and waits for none."""
-        return _Chat(self, self._work, connection)
-
     def recall(self, model: str, asked: Sequence[T], ask: Callable[[list[T]], Iterable[Any]], size: int) -> list[Any]:
-        """A model's answers as JSON values. Those that no turn has had yet are asked for `size` at a time."""
+        """A model's answers as JSON values. Those that no slice has had yet are asked for `size` at a time."""
         keys = [hashlib.sha256(repr((model, each)).encode()).hexdigest()[:24] for each in asked]
         missing = list({key: each for key, each in zip(keys, asked, strict=True) if key not in self._kept}.items())
         for start in range(0, len(missing), size):
-            self._go_on()
+            self._end_if_time_is_up()
             some = dict(missing[start : start + size])
             self._kept.update(zip(some, ask(list(some.values())), strict=True))
         return [self._kept[key] for key in keys]
 
+    def end(self, continuation: Next) -> NoReturn:
+        """End the slice now. The step runs again as this outcome says."""
+        self._continuation = self._continuation or continuation
+        raise _SliceEnded
+
     def end_at_next_call(self) -> None:
         self._ends_at = self._began_at
 
-    def take(self, step: Callable[[Work, "Turn"], StepOutcome]) -> StepOutcome:
-        try:
-            return step(self._work, self)
-        except _Unfinished as unfinished:
-            return replace(unfinished.later, input={**unfinished.later.input, "kept": self._kept})
+    def run(self, step: Callable[[Work, "TimeSlice"], StepOutcome]) -> StepOutcome:
+        with suppress(_SliceEnded):
+            outcome = step(self.work, self)
+        # Not decided by the exception: a check may have caught it, and made a result of the calls that it lacked.
+        if later := self._continuation:
+            return replace(later, input={**later.input, "kept": self._kept})
+        return outcome
 
-    def _go_on(self) -> None:
-        now, task = time.monotonic(), self._work.task
+    def _end_if_time_is_up(self) -> None:
+        now = time.monotonic()
         if self._ends_at is None:
             # At least as long as it took to catch up, or a long step would spend most of its time on that.
-            self._ends_at = now + max(SECONDS, now - self._began_at)
+            self._ends_at = now + max(self._seconds, now - self._began_at)
         elif now >= self._ends_at:
-            # The retries that `connections.ask` counted were those of a call that has ended.
-            raise _Unfinished(Next(STEPS[task.step], {**task.input, "retries": 0}))
+            # The retries that were counted are those of a call that has ended.
+            self.end(Next(self.work.step, {**self.work.task.input, "retries": 0}))
 
 
-def in_turns(step: Callable[[Work, Turn], StepOutcome]) -> Callable[[Sequence[Work]], list[StepOutcome]]:
-    """The `run` of a Step, from a function that gets its models from the turn and has no effects but its outcome."""
-    return lambda batch: [Turn(work).take(step) for work in batch]
+def in_slices(
+    step: Callable[[Work, TimeSlice], StepOutcome], seconds: float = 5
+) -> Callable[[Sequence[Work]], list[StepOutcome]]:
+    """The `run` of a Step, from a function that gets its models from the slice and has no effects but its outcome."""
+    return lambda batch: [TimeSlice(work, seconds).run(step) for work in batch]
 
 
 @dataclass(frozen=True, slots=True)
 class _Scorer:
-    turn: Turn
+    time_slice: TimeSlice
     model: Scorer
 
     @property
@@ -99,7 +99,7 @@ class _Scorer:
         return self.model.fingerprint
 
     def score(self, pairs: Sequence[Pair]) -> list[Score | None]:
-        return _SCORES.validate_python(self.turn.recall(self.fingerprint, pairs, self._ask, _PAIRS_AT_ONCE))
+        return _SCORES.validate_python(self.time_slice.recall(self.fingerprint, pairs, self._ask, _PAIRS_AT_ONCE))
 
     def _ask(self, pairs: list[Pair]) -> Any:
         return _SCORES.dump_python(self.model.score(pairs), mode="json")
@@ -107,7 +107,7 @@ class _Scorer:
 
 @dataclass(frozen=True, slots=True)
 class _Embedder:
-    turn: Turn
+    time_slice: TimeSlice
     model: "Embedder"
 
     @property
@@ -117,26 +117,5 @@ class _Embedder:
     def embed(self, texts: Sequence[str]) -> "Vectors":
         import numpy as np  # Here, so that the API does not load it.
 
-        rows = self.turn.recall(self.fingerprint, texts, lambda some: self.model.embed(some).tolist(), 1)
+        rows = self.time_slice.recall(self.fingerprint, texts, lambda some: self.model.embed(some).tolist(), 1)
         return np.array(rows, dtype=np.float32)
-
-
-@dataclass(slots=True)
-class _Chat:
-    turn: Turn
-    work: Work
-    connection: str
-    calls: int = 0
-
-    def chat(self, prompt: Prompt | str, *, timeout: float | None = None) -> Reply:
-        # Numbered, since a prompt that got an empty reply is asked again.
-        self.calls += 1
-        [reply] = self.turn.recall(f"{self.connection} {self.calls}", [Prompt.of(prompt)], self._ask, 1)
-        return Reply.model_validate(reply)
-
-    def _ask(self, prompts: list[Prompt]) -> list[Any]:
-        reply = connections.ask(self.work, self.connection, *prompts)
-        if isinstance(reply, Next):
-            raise _Unfinished(reply)
-        self.turn.end_at_next_call()
-        return [reply.model_dump(mode="json")]

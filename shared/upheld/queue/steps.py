@@ -10,15 +10,14 @@ from sqlalchemy.orm import Session
 
 from upheld.domain.result import Decision
 from upheld.inference.pairs import Scorer
+from upheld.queue.events import task_name
 from upheld.queue.pools import Pool
 from upheld.queue.runtime import Runtime
 from upheld.queue.tables import Job, PartOutput, Task
-from upheld.service.policies import service as policies
-from upheld.service.policies.views import ProjectPolicy
 from upheld.store.columns import Json
 
-STEPS: dict[str, "Step"] = {}
-KINDS: dict[str, "Kind"] = {}
+LONG_STEP_SECONDS = 2 * 3600
+"""For a step that may read many long answers, or wait as long as a connection's `timeout_seconds`."""
 
 
 class Status(StrEnum):
@@ -34,20 +33,25 @@ class Work:
     """One task, as its step sees it. The rows are copies: a step changes the job only through its outcome."""
 
     runtime: Runtime
-    job: Job
     task: Task
+    owner: Job | None
+    """None for a task that belongs to no job, such as a delivery."""
     scorer: Scorer | None
-    """The model, on the inference pool. It gives way to the work of more urgent lanes."""
+    """The model, on the inference pool. It gives way to more urgent work."""
 
     @property
-    def policy(self) -> ProjectPolicy:
-        """The project's policy as it was when the job was accepted."""
-        return policies.pinned(self.runtime, self.job.project_id, self.job.policy_version)
+    def job(self) -> Job:
+        assert self.owner, f"A task of the step {self.task.step} belongs to no job."
+        return self.owner
+
+    @property
+    def step(self) -> "Step":
+        return self.runtime.wiring.step(self.task.step)
 
     @property
     def seconds_left(self) -> float:
         """How long a call that the step makes at its start may take, within the job's deadline and its own timeout."""
-        seconds = 0.9 * STEPS[self.task.step].timeout
+        seconds = 0.9 * self.step.timeout
         return min(seconds, (self.job.deadline - datetime.now(UTC)).total_seconds()) if self.job.deadline else seconds
 
     def parts(self) -> Iterator[Json]:
@@ -82,7 +86,7 @@ class Done(StepOutcome):
 
 @dataclass(frozen=True, slots=True)
 class Failed(StepOutcome):
-    """The job ends without a result, and its other tasks are dropped."""
+    """The job ends without a result, and its other tasks are dropped. A task without a job just ends."""
 
     code: str
     message: str
@@ -125,9 +129,9 @@ class Part(StepOutcome):
 Ending = Done | Failed | Cancelled
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Step:
-    """Something that a pool does to tasks. It may run twice on a task, so its effects belong in its outcomes.
+    """A named Celery task. It may run twice on the same work, so its effects belong in its outcomes.
 
     If it raises an InputError, the job fails with that message. Any other error is tried again, a few times.
     """
@@ -140,10 +144,12 @@ class Step:
     heavy: Callable[[Json], bool] = lambda request: False
     """Whether a job with this request is so much work that it runs alone, and makes no short one wait."""
     timeout: float = 900
-    """Seconds. A thread cannot be stopped, so past this the worker exits, as if the task had crashed it."""
+    """Seconds. A thread cannot be killed, so if it is then passing no checkpoints, the worker exits."""
 
-    def __post_init__(self) -> None:
-        STEPS[self.name] = self
+    @property
+    def task_name(self) -> str:
+        """Its name in Celery and in Flower."""
+        return task_name(self.name)
 
     def batches(self, job: Job) -> bool:
         """Whether this job's task may run with others."""
@@ -158,6 +164,3 @@ class Kind:
     first: Step
     alerts: bool = True
     """Its decisions fire `answer.blocked` and `answer.flagged`."""
-
-    def __post_init__(self) -> None:
-        KINDS[self.name] = self

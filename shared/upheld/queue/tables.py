@@ -1,9 +1,9 @@
 """Jobs, the tasks that they wait for, and the workers that are alive."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from uuid import UUID
 
-from sqlalchemy import BigInteger, Computed, Identity, Index, text
+from sqlalchemy import BigInteger, Computed, Index, text
 from sqlalchemy.dialects.postgresql import JSONB, TSVECTOR
 from sqlalchemy.orm import Mapped, mapped_column
 
@@ -84,6 +84,10 @@ class Job(Base):
     excerpt: Mapped[str | None] = mapped_column(Computed(_EXCERPT, persisted=True), deferred=True)
 
     @property
+    def is_past_deadline(self) -> bool:
+        return self.deadline is not None and self.deadline < datetime.now(UTC)
+
+    @property
     def progress(self) -> dict[str, int]:
         total = self.parts_total or 1
         return {"done": total if self.status == "done" else self.parts_done, "total": total}
@@ -92,22 +96,24 @@ class Job(Base):
 class Task(Base):
     """One step of a job, waiting or leased. The row goes when the step has run."""
 
-    __tablename__ = "units"
-    __table_args__ = (Index(None, "pool", "bulk", "turn"), Index(None, "project_id", "pool", "bulk", "turn"))
+    __tablename__ = "tasks"
+    __table_args__ = (Index(None, "pool", "bulk", "rank"), Index(None, "project_id", "pool", "bulk", "rank"))
 
-    id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
-    job_id: Mapped[UUID] = mapped_column(job_reference(), index=True)
+    id: Mapped[UUID] = mapped_column(primary_key=True)
+    """Also its id in Celery. A job's first task has the job's."""
+    job_id: Mapped[UUID | None] = mapped_column(job_reference(), index=True)
     project_id: Mapped[UUID]
     step: Mapped[str]
     pool: Mapped[str]
     bulk: Mapped[bool]
     batched: Mapped[bool]
-    turn: Mapped[int] = mapped_column(BigInteger)
-    """Its place in the line, where projects take turns."""
+    """It may run in one batch with others."""
+    rank: Mapped[int] = mapped_column(BigInteger)
+    """Its place in the fair order, in which projects alternate."""
     due: Mapped[Now]
-    """When it may be claimed. While it is leased, that is when the lease runs out."""
+    """When it may be taken. While it is leased, that is when the lease runs out."""
     lease: Mapped[UUID | None]
-    """Names the claim that holds it. The outcome of any other claim is dropped."""
+    """The token of the worker that holds it. An outcome under any other token is dropped."""
     failures: Mapped[int] = mapped_column(server_default="0")
     position: Mapped[int | None]
     """Its place in a fan-out."""

@@ -1,11 +1,20 @@
 """Prepares a database for the service."""
 
+from sqlalchemy import MetaData
 from sqlalchemy.orm import Session
 
+from upheld.discovery import import_all
 from upheld.server.settings import ServerSettings
 from upheld.service.keys import service as keys
 from upheld.service.projects import service as projects
 from upheld.store import database, schema
+from upheld.store.columns import Base
+
+
+def tables() -> MetaData:
+    """Those of the engine and of every feature."""
+    import_all("upheld.service")
+    return Base.metadata
 
 
 def owner_url(settings: ServerSettings) -> str:
@@ -21,7 +30,7 @@ def migrate(settings: ServerSettings) -> bool:
         with database.reporting_failure(url), Session(engine) as db, db.begin():
             schema.upgrade(db.connection())
             if app.username != engine.url.username:
-                schema.grant(db.connection(), app)
+                schema.grant(db.connection(), tables(), app)
             project_id = projects.default(db)
             return settings.api_key is None or keys.adopt(db, project_id, settings.secret("api_key"))
     finally:

@@ -1,4 +1,4 @@
-"""Writes a migration for the changes to `store/tables`, against a Postgres that lasts only as long.
+"""Writes a migration for the changes to any `tables.py`, against a Postgres that lasts only as long.
 
 Run `python -m upheld.stack.draft_migration "What it adds"`, then read and format what it wrote.
 """
@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from upheld.service import setup
 from upheld.settings import Settings
 from upheld.stack import ports, programs, servers
 from upheld.stack.folder import State
@@ -22,7 +23,7 @@ def main(message: str) -> None:
         supervisor.wait_until(lambda: servers.postgres_answers(url))
         with database.connect(url).begin() as owner:
             schema.upgrade(owner)
-            schema.draft(owner, message)
+            schema.draft(owner, setup.tables(), message)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from upheld.domain.result import Label
 from upheld.evaluation.example import digest
 from upheld.evaluation.judges.protocol import JudgeError, Verdict
 from upheld.judging.material import WHAT_IS_EVIDENCE, prompt_fields, source_excerpts, turn_excerpt
-from upheld.providers import Chat, Prompt, Provider, as_data, ask_json
+from upheld.providers import Chat, Connection, Prompt, Provider, as_data, ask_json
 from upheld.providers.choosing import open_chat
 from upheld.providers.structured import ANY_CASE
 from upheld.verification.answer.claims import split_claims
@@ -64,11 +64,15 @@ class LlmJudge:
     @classmethod
     def through(cls, provider: Provider, *, concurrency: int | None = None) -> Self:
         """The judge on a connection. Its scores are cached, which also keeps them the same from run to run."""
-        endpoint = provider.connection.endpoint()
+        name = cls.name_of(provider.connection)
+        return cls(provider, name, cacheable=True, concurrency=concurrency or provider.connection.concurrency)
+
+    @staticmethod
+    def name_of(connection: Connection) -> str:
+        endpoint = connection.endpoint()
         # Local servers answer to any model's name, so the address is part of what the judge is.
         server = f"@{digest(endpoint.base_url)[:8]}" if endpoint.base_url else ""
-        name = f"{endpoint.api}/{endpoint.model}{server}"
-        return cls(provider, name, cacheable=True, concurrency=concurrency or provider.connection.concurrency)
+        return f"{endpoint.api}/{endpoint.model}{server}"
 
     def verify(self, case: Case) -> list[Verdict]:
         pieces = split_claims(case.answer, [source.id for source in case.sources])

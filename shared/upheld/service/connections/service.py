@@ -11,10 +11,12 @@ from sqlalchemy.orm import Session
 from upheld.errors import InputError
 from upheld.providers import Connection, Connections, Prompt, Provider, RedisLimiter, Reply, load_connections
 from upheld.queue.runtime import Runtime
-from upheld.queue.steps import STEPS, Next, Work
+from upheld.queue.slices import TimeSlice
+from upheld.queue.steps import Next, Work
 from upheld.server.errors import ConflictError
 from upheld.server.logs import log
 from upheld.service.projects import service as projects
+from upheld.store.columns import Json
 
 
 def granted(runtime: Runtime, db: Session, project_id: UUID) -> Connections:
@@ -55,7 +57,30 @@ def ask(work: Work, name: str, prompt: Prompt) -> Reply | Next:
         return outcome
     # The jitter keeps the tasks that wait for one limit from all returning at once.
     delay = outcome.seconds * random.uniform(1, 1.2)
-    return Next(STEPS[work.task.step], {**work.task.input, "retries": outcome.retries}, delay)
+    return Next(work.step, {**work.task.input, "retries": outcome.retries}, delay)
+
+
+class SlicedChat:
+    """A granted connection, for a step that runs in time slices. A slice makes one call, and waits for none."""
+
+    def __init__(self, time_slice: TimeSlice, name: str) -> None:
+        self._slice, self._name = time_slice, name
+        self.provider = provider(time_slice.work, name)
+        self._calls = 0
+
+    def chat(self, prompt: Prompt | str, *, timeout: float | None = None) -> Reply:
+        # Numbered, since a prompt that got an empty reply is asked again.
+        self._calls += 1
+        call = f"{self._name} {self.provider.connection.model} {self._calls}"
+        [reply] = self._slice.recall(call, [Prompt.of(prompt)], self._ask, 1)
+        return Reply.model_validate(reply)
+
+    def _ask(self, prompts: list[Prompt]) -> list[Json]:
+        reply = ask(self._slice.work, self._name, *prompts)
+        if isinstance(reply, Next):
+            self._slice.end(reply)
+        self._slice.end_at_next_call()
+        return [reply.model_dump(mode="json")]
 
 
 @cached(LRUCache(1024), condition=threading.Condition())

@@ -13,8 +13,8 @@ from upheld.drift.questions import batch_replies, plan_question
 from upheld.errors import ModelError
 from upheld.ledger import records
 from upheld.queue.pools import Pool
-from upheld.queue.slices import Turn, in_turns
-from upheld.queue.steps import Done, Failed, Kind, Next, Step, StepOutcome, Work
+from upheld.queue.slices import TimeSlice, in_slices
+from upheld.queue.steps import LONG_STEP_SECONDS, Done, Failed, Kind, Next, Step, StepOutcome, Work
 from upheld.queue.tables import Job
 from upheld.service.connections import service as connections
 from upheld.service.sampling import steps as sampling
@@ -24,14 +24,16 @@ if TYPE_CHECKING:
     from upheld.inference.embeddings import Vectors
 
 
-def _begin(work: Work, turn: Turn) -> StepOutcome:
+def _begin(work: Work, time_slice: TimeSlice) -> StepOutcome:
     question = Question.model_validate(work.job.request)
     with work.runtime.transaction() as db:
         trials = sampling.inherited(db, work.job)
     paraphrases = []
     if question.cross_exam and not trials:
         try:
-            paraphrases = questions.paraphrase(question.question, turn.chat(question.connections[-1]))
+            paraphrases = questions.paraphrase(
+                question.question, connections.SlicedChat(time_slice, question.connections[-1])
+            )
         except ModelError as error:
             return Failed("no_paraphrases", str(error))
     return sampling.collect(work.job, trials or plan_question(question, paraphrases).trials, then=ASSESS)
@@ -68,7 +70,7 @@ class _Embedded:
         return unit_rows([self.vectors[text] for text in texts])
 
 
-def _checker(work: Work, turn: Turn) -> "ConsistencyChecker":
+def _checker(work: Work, time_slice: TimeSlice) -> "ConsistencyChecker":
     from upheld.consistency.checker import ConsistencyChecker  # Here, so that only inference workers load ONNX Runtime.
     from upheld.inference.embeddings import Embedder, load_embedder
 
@@ -76,30 +78,32 @@ def _checker(work: Work, turn: Turn) -> "ConsistencyChecker":
     if embedded := work.task.input.get("embedded"):
         embedder = _Embedded(**embedded)
     elif work.job.request["method"] == "cosine":
-        embedder = turn.embedder(load_embedder())
-    return ConsistencyChecker(scorer=turn.scorer(), embedder=embedder, threshold=work.job.request["threshold"])
+        embedder = time_slice.embedder(load_embedder())
+    return ConsistencyChecker(scorer=time_slice.scorer(), embedder=embedder, threshold=work.job.request["threshold"])
 
 
-def _assess(work: Work, turn: Turn) -> StepOutcome:
+def _assess(work: Work, time_slice: TimeSlice) -> StepOutcome:
     job = work.job
     if job.request["embeddings"] and "embedded" not in work.task.input:
         return Next(EMBED)
     if job.kind == CONSISTENCY.name:
-        result = _checker(work, turn).check_set(SampleSet.parse(job.request))
+        result = _checker(work, time_slice).check_set(SampleSet.parse(job.request))
     else:
         with work.runtime.transaction() as db:
             trials = sampling.load(db, job.id)
         if failed := sampling.silence(trials):
             return failed
-        result = questions.conclude(Question.model_validate(job.request), batch_replies(trials), _checker(work, turn))
+        result = questions.conclude(
+            Question.model_validate(job.request), batch_replies(trials), _checker(work, time_slice)
+        )
     fields = result.to_dict()
     record = {name: fields[name] for name in ("verdict", "entropy", "risk", "checker")}
     record |= {"clusters": [found.size for found in result.clusters], "result": records.digest(job.digest_key, fields)}
     return Done(fields, record, risk=result.risk)
 
 
-BEGIN = Step("begin_question", Pool.PROVIDERS, in_turns(_begin), timeout=sampling.LONG_STEP_SECONDS)
+BEGIN = Step("begin_question", Pool.PROVIDERS, in_slices(_begin), timeout=LONG_STEP_SECONDS)
 EMBED = Step("embed_samples", Pool.PROVIDERS, _embed)
-ASSESS = Step("assess_samples", Pool.INFERENCE, in_turns(_assess), timeout=sampling.LONG_STEP_SECONDS)
+ASSESS = Step("check_consistency", Pool.INFERENCE, in_slices(_assess), timeout=LONG_STEP_SECONDS)
 CONSISTENCY = Kind("consistency", ASSESS)
 QUESTION = Kind("question", BEGIN)

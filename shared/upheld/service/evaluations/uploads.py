@@ -19,7 +19,7 @@ from upheld.evaluation.example import Example
 from upheld.server import strict_json
 from upheld.server.settings import ServerSettings
 from upheld.service.evaluations.tables import Chunk
-from upheld.service.verifications.steps import evidence_characters
+from upheld.service.verifications.sizes import evidence_characters
 
 # A chunk is the least that a worker takes: about ten seconds of a core for the checker.
 _CASES_PER_CHUNK = 25

@@ -1,6 +1,6 @@
 """Erasing jobs, on request and by age. Their ledger entries stay, and can no longer be tied to any text."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 from uuid import UUID
 
@@ -8,7 +8,6 @@ from sqlalchemy import delete, func, select, union_all
 from sqlalchemy.orm import Session, aliased
 
 from upheld.queue import endings
-from upheld.queue.chores import chore
 from upheld.queue.runtime import Runtime, after_commit
 from upheld.queue.steps import Cancelled
 from upheld.queue.tables import Job
@@ -19,8 +18,6 @@ from upheld.service.projects import caches
 from upheld.service.projects.tables import Project
 from upheld.service.suites.tables import StoredSuite
 
-Eraser = Callable[[Session, Collection[UUID]], None]
-_ERASERS: list[Eraser] = []
 JOBS_PER_TRANSACTION = 200
 ERASED = "(erased)"
 """What stands for words that a job quoted from something that has been erased."""
@@ -33,12 +30,6 @@ _SPARED = select(_pinned.c.id)
 """Each baseline and its ancestors, since a family goes together."""
 
 
-def on_erase(eraser: Eraser) -> Eraser:
-    """Call a function with the ids of locked jobs that are about to go, to remove what other jobs quote of them."""
-    _ERASERS.append(eraser)
-    return eraser
-
-
 def erase(runtime: Runtime, db: Session, job: Job) -> None:
     """Erase a job with its whole family, since a retry or a repair holds the text of its parent."""
     while job.parent_id:
@@ -48,7 +39,6 @@ def erase(runtime: Runtime, db: Session, job: Job) -> None:
     erase_locked(runtime, db, lock_families(db, [job.id]))
 
 
-@chore(every=60)
 def enforce_retention(runtime: Runtime) -> None:
     """Erase jobs by age. A baseline stays for as long as it is pinned."""
     with runtime.transaction() as db:
@@ -84,10 +74,10 @@ def erase_locked(runtime: Runtime, db: Session, jobs: Sequence[Job]) -> None:
     """Erase locked jobs of one project, among which are all their descendants."""
     if not (job_ids := [job.id for job in jobs]):
         return
-    for eraser in _ERASERS:
+    for eraser in runtime.wiring.on_erase:
         eraser(db, job_ids)
-    endings.end(runtime, db, [(job, Cancelled()) for job in jobs if job.finished_at is None])
+    endings.end(runtime, db, {job: Cancelled() for job in jobs if job.finished_at is None})
     traffic.forget(db, jobs)
     caches.note_erasure(db, jobs[0].project_id)
     db.execute(delete(Job).where(Job.id.in_(job_ids)))
-    after_commit(db, lambda: log.info("jobs_erased", job_ids=job_ids))
+    after_commit(db).calls.append(lambda: log.info("jobs_erased", job_ids=job_ids))

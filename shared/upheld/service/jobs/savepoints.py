@@ -11,7 +11,7 @@ from upheld.store.database import UNREACHABLE
 
 
 @contextmanager
-def aside(db: Session, job: Job, name: str) -> Iterator[None]:
+def optional(db: Session, job: Job, name: str) -> Iterator[None]:
     """If the block fails, undo it alone and log that."""
     savepoint, job_id = db.begin_nested(), job.id
     try:
@@ -20,4 +20,4 @@ def aside(db: Session, job: Job, name: str) -> Iterator[None]:
     except UNREACHABLE:
         raise
     except Exception:
-        log.exception("aside_failed", job_id=job_id, aside=name)
+        log.exception("optional_work_failed", job_id=job_id, work=name)

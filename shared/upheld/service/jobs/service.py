@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import TypeVar
 from uuid import UUID, uuid4
 
@@ -13,7 +14,7 @@ from upheld.errors import InputError
 from upheld.ledger import records
 from upheld.queue import tasks
 from upheld.queue.runtime import Runtime, after_commit
-from upheld.queue.steps import KINDS, Kind, Status, Step
+from upheld.queue.steps import Kind, Status, Step
 from upheld.queue.tables import Job
 from upheld.server.errors import BusyError, ConflictError
 from upheld.server.logs import log
@@ -85,7 +86,9 @@ def retry(runtime: Runtime, db: Session, caller: Caller, job: Job) -> Job:
     if job.status not in (Status.FAILED, Status.CANCELLED):
         raise ConflictError(f"Only a failed or cancelled job can be retried, and this one is {job.status}.")
     _check_backlog(runtime, db, job.project_id, bulk=job.bulk, more=1)
-    return submit_child(runtime, db, job, KINDS[job.kind], job.request, policy_version=caller.policy_version)
+    return submit_child(
+        runtime, db, job, runtime.wiring.kind(job.kind), job.request, policy_version=caller.policy_version
+    )
 
 
 def _as_sent(body: JobOptions) -> Json:
@@ -120,9 +123,13 @@ def _new(
 def _queue(runtime: Runtime, db: Session, first: Step, jobs: Sequence[Job]) -> None:
     db.add_all(jobs)
     db.flush()
-    first_units = ({"job_id": job.id, "input": {}, "batched": first.batches(job)} for job in jobs)
-    tasks.add(runtime, db, jobs[0], first, first_units, task_id=jobs[0].id)
-    after_commit(db, lambda: [log.info("job_accepted", job_id=job.id, project_id=job.project_id) for job in jobs])
+    tasks.start(runtime, db, first, jobs)
+    after_commit(db).calls.append(partial(_log_accepted, jobs))
+
+
+def _log_accepted(jobs: Sequence[Job]) -> None:
+    for job in jobs:
+        log.info("job_accepted", job_id=job.id, project_id=job.project_id)
 
 
 def _replay(db: Session, caller: Caller, key: str, kind: Kind, bodies: Sequence[JobOptions]) -> list[Job]:

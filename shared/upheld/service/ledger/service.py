@@ -1,8 +1,7 @@
 """Each project's ledger in Postgres: appending, signing, verifying and exporting."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple
 from uuid import UUID
 
 import orjson
@@ -14,12 +13,14 @@ from sqlalchemy.orm import Session
 from upheld.ledger import chain, export
 from upheld.ledger.chain import Audit, Head, Link
 from upheld.ledger.checkpoints import Checkpoint, Signer
-from upheld.queue.chores import chore
 from upheld.queue.runtime import Runtime
+from upheld.queue.steps import Done, Ending
+from upheld.queue.tables import Job
 from upheld.server import metrics
 from upheld.server.errors import ConflictError, NotFoundError
 from upheld.server.logs import log
 from upheld.server.views import Page, Paging, paginate
+from upheld.service.ledger import entries
 from upheld.service.ledger.tables import LedgerCheckpoint, LedgerEntry, LedgerHead
 from upheld.service.ledger.views import EntryView
 
@@ -35,22 +36,16 @@ _ENTER = insert(LedgerEntry)
 _MOVE_HEAD = update(LedgerHead).where(LedgerHead.project_id == bindparam("project"))
 
 
-class Record(NamedTuple):
-    """What is to be entered about a job."""
-
-    project_id: UUID
-    job_id: UUID
-    fields: dict[str, Any]
-
-
-def append(db: Session, records: Sequence[Record]) -> None:
-    """Add entries. The heads stay locked until the transaction ends, so do this last."""
-    locked = db.execute(_LOCK_HEADS, {"projects": list({record.project_id for record in records})})
-    heads = {project_id: Head(entries, hash_) for project_id, entries, hash_ in locked}
+def record_endings(runtime: Runtime, db: Session, endings: Mapping[Job, Ending]) -> None:
+    """Add an entry for each job. The heads stay locked until the transaction ends."""
+    locked = db.execute(_LOCK_HEADS, {"projects": list({job.project_id for job in endings})})
+    heads = {project_id: Head(count, hash_) for project_id, count, hash_ in locked}
     rows = []
-    for project_id, job_id, fields in records:
-        link, heads[project_id] = chain.extend(heads[project_id], str(project_id), fields)
-        rows.append({"project_id": project_id, "job_id": job_id, "number": heads[project_id].entries, **link._asdict()})
+    for job, ending in endings.items():
+        details = ending.record if isinstance(ending, Done) else {}
+        link, head = chain.extend(heads[job.project_id], str(job.project_id), details | entries.facts_of(job))
+        heads[job.project_id] = head
+        rows.append({"project_id": job.project_id, "job_id": job.id, "number": head.entries, **link._asdict()})
     db.connection().execute(_ENTER, rows)
     db.connection().execute(_MOVE_HEAD, [{"project": key, **head._asdict()} for key, head in heads.items()])
 
@@ -115,7 +110,6 @@ def export_lines(runtime: Runtime, project_id: UUID) -> Iterator[bytes]:
         yield b"".join(map(export.entry_line, links))
 
 
-@chore(every=300)
 def sign_heads(runtime: Runtime) -> None:
     """Sign each ledger that has grown."""
     signed = exists().where(

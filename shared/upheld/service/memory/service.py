@@ -1,6 +1,6 @@
 """Keeps the supported claims of allowed answers. No check reads them, so they are never evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from uuid import UUID
 
 from sqlalchemy import and_, delete, exists, func, select
@@ -8,13 +8,12 @@ from sqlalchemy.orm import Session, aliased
 
 from upheld.domain.case import Case
 from upheld.domain.result import Decision, Label, Result
-from upheld.queue.endings import on_end
 from upheld.queue.runtime import Runtime
 from upheld.queue.tables import Job
 from upheld.server.errors import NotFoundError
 from upheld.server.views import Page
 from upheld.service.jobs import search
-from upheld.service.jobs.savepoints import aside
+from upheld.service.jobs.savepoints import optional
 from upheld.service.memory.tables import Memory, MemoryEvidence
 from upheld.service.memory.views import Freshness, MemoryFilter, RememberedClaim, RememberedEvidence
 from upheld.service.policies import service as policies
@@ -74,11 +73,10 @@ def forget(db: Session, project_id: UUID, memory_id: UUID) -> None:
         raise NotFoundError(f"There is no remembered claim {memory_id}.")
 
 
-@on_end
-def _remember_allowed(runtime: Runtime, db: Session, jobs: Sequence[Job]) -> None:
+def remember_allowed(runtime: Runtime, db: Session, jobs: Collection[Job]) -> None:
     for job in jobs:
         if job.decision == Decision.ALLOWED and policies.pinned(runtime, job.project_id, job.policy_version).memory:
-            with aside(db, job, "memory"):
+            with optional(db, job, "memory"):
                 db.add_all(_memories(job))
 
 

@@ -49,7 +49,7 @@ class _Snapshot:
 
 
 def _gauges(db: Session) -> Iterator[Metric]:
-    backlog = GaugeMetricFamily("upheld_backlog", "Tasks of work that wait or run.", labels=["pool", "priority"])
+    backlog = GaugeMetricFamily("upheld_backlog", "Tasks that wait or run.", labels=["pool", "priority"])
     oldest = GaugeMetricFamily("upheld_oldest_job_seconds", "Age of the oldest unfinished job.", labels=["priority"])
     for bulk in (False, True):
         for pool in (Pool.INFERENCE, Pool.PROVIDERS):

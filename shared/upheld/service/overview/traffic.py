@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from uuid import UUID
@@ -11,8 +11,6 @@ from sqlalchemy import delete, func, literal_column, select, text, tuple_
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
-from upheld.queue.chores import chore
-from upheld.queue.endings import on_end
 from upheld.queue.runtime import Runtime
 from upheld.queue.steps import Status
 from upheld.queue.tables import Job
@@ -32,7 +30,7 @@ _KEY = tuple(Traffic.__table__.primary_key)
 _KEY_NAMES = [column.name for column in _KEY]
 _SUM = "ARRAY(SELECT old + more FROM unnest(traffic.counts, excluded.counts) AS pair(old, more))"
 _ADD = insert(Traffic).on_conflict_do_update(index_elements=_KEY_NAMES, set_={"counts": literal_column(_SUM)})
-_TAKE_TURNS = text("SELECT pg_advisory_xact_lock(hashtextextended('traffic ' || :project, 0))")
+_LOCK_PROJECT = text("SELECT pg_advisory_xact_lock(hashtextextended('traffic ' || :project, 0))")
 
 
 def period_start(moment: datetime, seconds: int) -> datetime:
@@ -50,18 +48,16 @@ def forget(db: Session, jobs: Iterable[Job]) -> None:
         db.execute(delete(Traffic).where(tuple_(*_KEY).in_(keys), Traffic.counts[1] <= 0))
 
 
-@on_end
-def _count_ended(runtime: Runtime, db: Session, jobs: Sequence[Job]) -> None:
+def count_ended(runtime: Runtime, db: Session, jobs: Collection[Job]) -> None:
     count(db, jobs)
 
 
-@chore(every=600)
 def drop_old_totals(runtime: Runtime) -> None:
     with runtime.transaction() as db:
         project_ids = db.scalars(select(Project.id)).all()
     for project_id in project_ids:
         with runtime.transaction() as db:
-            _take_turns(db, {project_id})
+            _lock_projects(db, {project_id})
             for seconds, kept in _KEPT.items():
                 periods = delete(Traffic).filter_by(project_id=project_id, seconds=seconds)
                 db.execute(periods.where(Traffic.start < func.now() - kept))
@@ -82,7 +78,7 @@ def _add(db: Session, jobs: Iterable[Job], amount: int) -> list[tuple[Any, ...]]
                 for place in places:
                     counts[place] += amount
     if totals:
-        _take_turns(db, {key[0] for key in totals})
+        _lock_projects(db, {key[0] for key in totals})
         rows = [dict(zip(_KEY_NAMES, key, strict=True), counts=counts) for key, counts in totals.items()]
         db.connection().execute(_ADD, rows)
     return list(totals)
@@ -96,7 +92,7 @@ def _places(job: Job, latency: float) -> list[int]:
     return places
 
 
-def _take_turns(db: Session, project_ids: set[UUID]) -> None:
+def _lock_projects(db: Session, project_ids: set[UUID]) -> None:
     # An erasure changes totals both before and after it locks the ledger, so locks on single rows could deadlock.
     for project_id in sorted(project_ids):
-        db.execute(_TAKE_TURNS, {"project": str(project_id)})
+        db.execute(_LOCK_PROJECT, {"project": str(project_id)})

@@ -7,6 +7,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from upheld.queue.runtime import Runtime
+from upheld.queue.steps import Work
 from upheld.server.errors import NotFoundError
 from upheld.server.views import Page, Paging, paginate
 from upheld.service.policies.tables import PolicyVersion
@@ -40,3 +41,8 @@ def pinned(runtime: Runtime, project_id: UUID, version: int) -> ProjectPolicy:
     """A version of a policy, read once, since it never changes."""
     with runtime.transaction() as db:
         return get(db, project_id, version).policy
+
+
+def of(work: Work) -> ProjectPolicy:
+    """The policy as it was when a step's job was accepted."""
+    return pinned(work.runtime, work.job.project_id, work.job.policy_version)

@@ -4,7 +4,7 @@ An attempt's parent is the attempt before it, not the blocked job. So ending one
 deadlock with an erasure, which locks a family from the top down.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 
 from upheld.domain.result import Decision, Result
 from upheld.errors import InputError
-from upheld.queue.endings import PAST_DEADLINE, on_end
+from upheld.queue.endings import PAST_DEADLINE
 from upheld.queue.pools import Pool
 from upheld.queue.runtime import Runtime
 from upheld.queue.steps import Failed, Kind, Next, Status, Step, StepOutcome, Work
@@ -23,7 +23,7 @@ from upheld.repair.prompt import rewrite_prompt
 from upheld.repair.record import OUT_OF_TIME, Attempt, Repair, Stop
 from upheld.service.connections import service as connections
 from upheld.service.jobs import service as intake
-from upheld.service.jobs.savepoints import aside
+from upheld.service.jobs.savepoints import optional
 from upheld.service.policies import service as policies
 from upheld.service.policies.views import ProjectRepair
 from upheld.service.repairs.tables import RepairRun
@@ -33,7 +33,6 @@ from upheld.service.webhooks import events
 from upheld.store.columns import Json
 
 RECORD_FORMAT = 1
-FINISHED = events.event("repair.finished")
 _STOPS = {
     PAST_DEADLINE.code: Stop.MAX_RUNTIME,
     "connection_stopped": Stop.CANNOT_CONTINUE,
@@ -41,14 +40,13 @@ _STOPS = {
 }
 
 
-@on_end
-def _start_or_continue(runtime: Runtime, db: Session, jobs: Sequence[Job]) -> None:
+def start_or_continue(runtime: Runtime, db: Session, jobs: Collection[Job]) -> None:
     for job in jobs:
         if job.kind == REPAIR.name:
-            with aside(db, job, "repair"):
+            with optional(db, job, "repair"):
                 _continue(runtime, db, job)
         elif job.decision == Decision.BLOCKED and job.kind == VERIFICATION.name and (rules := _rules(runtime, job)):
-            with aside(db, job, "repair"):
+            with optional(db, job, "repair"):
                 run = RepairRun(job_id=job.id, started_at=datetime.now(UTC), record=_record(Repair()))
                 _queue_attempt(runtime, db, run, job, rules)
                 db.add(run)
@@ -76,7 +74,7 @@ def _continue(runtime: Runtime, db: Session, job: Job) -> None:
         _queue_attempt(runtime, db, run, job, rules)
     else:
         data = {"original_job_id": run.job_id, "stop": repair.stop, "answer": repair.answer}
-        events.fire(runtime, db, [(job, FINISHED, {**data, "attempts": len(repair.attempts)})])
+        events.fire(runtime, db, [(job, events.Event.REPAIR_FINISHED, {**data, "attempts": len(repair.attempts)})])
 
 
 def _queue_attempt(runtime: Runtime, db: Session, run: RepairRun, parent: Job, rules: ProjectRepair) -> None:
@@ -93,7 +91,7 @@ def _queue_attempt(runtime: Runtime, db: Session, run: RepairRun, parent: Job, r
 
 
 def _rewrite(work: Work) -> StepOutcome:
-    if (rules := work.policy.repair) is None:
+    if (rules := policies.of(work).repair) is None:
         raise InputError("The project's policy no longer asks for repairs.")
     case = load_case(work)
     with work.runtime.transaction() as db:
@@ -101,7 +99,7 @@ def _rewrite(work: Work) -> StepOutcome:
         blocked = select(Job.request["case"]["answer"].as_string(), Job.result).where(Job.id == run.job_id)
         answer, result = db.execute(blocked).one()
     original = case.model_copy(update={"answer": answer})
-    prompt = rewrite_prompt(original, Result.from_dict(result or {}), read_record(run).attempts, work.policy.gate)
+    prompt = rewrite_prompt(original, Result.from_dict(result or {}), read_record(run).attempts, policies.of(work).gate)
     reply = connections.ask(work, rules.connection, prompt)
     if isinstance(reply, Next):
         return reply
@@ -140,5 +138,5 @@ def read_record(run: RepairRun) -> Repair:
 
 
 # Longer than any `max_runtime_seconds`, which is what should end a slow call.
-_REWRITE = Step("rewrite", Pool.PROVIDERS, lambda batch: [_rewrite(batch[0])], timeout=2 * 3600)
-REPAIR = Kind("repair", _REWRITE, alerts=False)
+REWRITE = Step("repair", Pool.PROVIDERS, lambda batch: [_rewrite(batch[0])], timeout=2 * 3600)
+REPAIR = Kind("repair", REWRITE, alerts=False)

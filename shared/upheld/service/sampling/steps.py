@@ -11,13 +11,10 @@ from sqlalchemy.orm import Session
 from upheld.drift.trials import Sample, Trial, next_prompt, unasked
 from upheld.providers import Usage
 from upheld.queue.pools import Pool
-from upheld.queue.steps import Failed, FanOut, Next, Part, Step, Work
+from upheld.queue.steps import LONG_STEP_SECONDS, Failed, FanOut, Next, Part, Step, Work
 from upheld.queue.tables import Job
 from upheld.service.connections import service as connections
 from upheld.service.sampling.tables import StoredSample, StoredTrial
-
-LONG_STEP_SECONDS = 2 * 3600
-"""For a step that may read many long answers, or wait as long as a connection's `timeout_seconds`."""
 
 
 def collect(

@@ -8,7 +8,6 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from upheld.queue import endings
-from upheld.queue.chores import chore
 from upheld.queue.runtime import Runtime
 from upheld.queue.steps import Failed
 from upheld.queue.tables import Job
@@ -33,7 +32,6 @@ def erase(runtime: Runtime, project_id: UUID, name: str) -> None:
     _clear_jobs(runtime, erased)
 
 
-@chore(every=60)
 def finish_source_erasures(runtime: Runtime) -> None:
     """Go on with those that an API process did not live to finish."""
     with runtime.transaction() as db:
@@ -59,7 +57,7 @@ def _clear(runtime: Runtime, db: Session, jobs: Sequence[Job]) -> None:
     kept = [job for job in jobs if job.kind != REPAIR.name]
     kept_ids = [job.id for job in kept]
     # A worker may hold the text still. Ending its job drops whatever it makes of it.
-    endings.end(runtime, db, [(job, Failed("invalid_input", sources.ERASED)) for job in kept if not job.finished_at])
+    endings.end(runtime, db, {job: Failed("invalid_input", sources.ERASED) for job in kept if not job.finished_at})
     erasure.erase_locked(runtime, db, [job for job in jobs if job.kind == REPAIR.name])
     db.execute(delete(RepairRun).where(RepairRun.job_id.in_(kept_ids)))
     _erase_quotes(db, kept_ids)

@@ -11,7 +11,6 @@ from sqlalchemy.orm import Session, undefer
 
 from upheld.domain.case import Source
 from upheld.errors import InputError
-from upheld.queue.chores import chore
 from upheld.queue.runtime import Runtime
 from upheld.server.errors import ConflictError, NotFoundError
 from upheld.server.views import Page, Paging, paginate
@@ -120,7 +119,6 @@ def read(db: Session, pins: Sequence[Pinned]) -> list[Source | None]:
     return [Source(id=pin["id"], text=row.text, title=row.title) if row else None for pin, row in found]
 
 
-@chore(every=60)
 def drop_released_versions(runtime: Runtime) -> None:
     """Remove the versions of deleted sources once the last job that pinned them is erased."""
     with runtime.transaction() as db:

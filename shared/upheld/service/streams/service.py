@@ -8,7 +8,6 @@ from uuid import UUID
 from sqlalchemy import func, select
 
 from upheld.domain.result import Claim, Result
-from upheld.queue.chores import chore
 from upheld.queue.runtime import Runtime
 from upheld.queue.tables import Job
 from upheld.service.jobs import history
@@ -60,7 +59,6 @@ def verdicts(runtime: Runtime, caller: Caller, job_id: UUID, known: int) -> Verd
         return Verdicts(claims, JobView.model_validate(job))
 
 
-@chore(every=HEARTBEAT_SECONDS)
 def close_abandoned_streams(runtime: Runtime) -> None:
     """End the streams of an API process that died, on the text that it had stored."""
     silent = select(Job).join(Stream).where(Stream.ending.is_(None), Stream.seen_at < func.now() - _SILENCE)

@@ -1,7 +1,6 @@
 """The steps of a stream. It has one task at a time, so its verdicts are stored in order."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Collection, Sequence
 from enum import StrEnum
 from itertools import islice
 
@@ -11,15 +10,16 @@ from sqlalchemy.orm import Session
 from upheld.domain.case import Case
 from upheld.domain.result import Claim
 from upheld.queue import tasks
-from upheld.queue.endings import on_end
 from upheld.queue.pools import Pool
 from upheld.queue.runtime import Runtime
 from upheld.queue.steps import Part, Step, StepOutcome, Work
 from upheld.queue.tables import Job, Task
+from upheld.queue.tasks import NewTask
 from upheld.service.streams import readers
 from upheld.service.streams.tables import Stream, StreamClaim
 from upheld.service.verifications import judging
-from upheld.service.verifications.steps import DROPPED, conclude, is_heavy, load_case
+from upheld.service.verifications.sizes import is_heavy, is_heavy_answer
+from upheld.service.verifications.steps import DROPPED, conclude, load_case
 from upheld.store.columns import Json
 
 
@@ -37,11 +37,11 @@ def keep_going(runtime: Runtime, db: Session, job: Job, stream: Stream) -> None:
     """Queue a check if there is something to check and the stream has no task. The job must be locked."""
     has_task = select(select(Task.id).where(Task.job_id == job.id).exists())
     if (stream.ending or stream.ready > stream.checked) and not db.scalar(has_task):
-        tasks.add(runtime, db, job, CHECK, [{"input": {}}])
+        check = NewTask(job_id=job.id, batched=not is_heavy_answer(stream.text[stream.checked :]))
+        tasks.add(runtime, db, CHECK, [check], job.project_id)
 
 
-@on_end
-def _keep_answers(runtime: Runtime, db: Session, jobs: Sequence[Job]) -> None:
+def keep_answers(runtime: Runtime, db: Session, jobs: Collection[Job]) -> None:
     """However a stream ends, its job is left like any other: with the answer in its request, ready to be retried."""
     by_id = {job.id: job for job in jobs}
     ended = delete(Stream).where(Stream.job_id.in_(by_id)).returning(Stream.job_id, Stream.text, Stream.ending)
@@ -95,9 +95,7 @@ def _store(work: Work, stream: Stream, claims: list[Claim], place: Json) -> Step
         with work.runtime.transaction() as db:
             claims = stored_claims(db, work.job) + claims
         dropped = place["ending"] == StreamEnding.DROPPED
-        done = conclude(work, _case(work, stream), claims, place["checker"], dropped=dropped)
-        # Ahead of the other listeners, which may read the answer of a job that is done.
-        return replace(done, save=lambda db: _keep_answers(work.runtime, db, [db.get_one(Job, work.job.id)]))
+        return conclude(work, _case(work, stream), claims, place["checker"], dropped=dropped)
 
     def save(db: Session) -> None:
         dumped = enumerate(judging.CLAIMS.dump_python(claims, mode="json"), place["first"])
@@ -112,5 +110,5 @@ def _store(work: Work, stream: Stream, claims: list[Claim], place: Json) -> Step
     return Part(save=save)
 
 
-CHECK = Step("check_stream", Pool.INFERENCE, _check, batched=True, heavy=is_heavy)
+CHECK = Step("verify_stream", Pool.INFERENCE, _check, batched=True, heavy=is_heavy)
 JUDGE = Step("judge_stream", Pool.PROVIDERS, _judge)

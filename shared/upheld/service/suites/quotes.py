@@ -11,19 +11,18 @@ from upheld.drift import criteria
 from upheld.drift.verdicts import Evaluation, suggestions
 from upheld.providers.messages import Status
 from upheld.queue.tables import Job
-from upheld.service.jobs.erasure import on_erase
 from upheld.service.sampling import steps as sampling
 from upheld.service.sampling.tables import StoredTrial
-from upheld.service.suites.steps import DRIFT_DETECTED, learns
+from upheld.service.suites.steps import learns
 from upheld.service.suites.tables import StoredSuite, SuiteRun
+from upheld.service.webhooks.events import Event
 from upheld.service.webhooks.tables import Delivery
 from upheld.store.columns import Json
 
 _NO_ANSWER = {f"({status})" for status in Status}
 
 
-@on_erase
-def _erase_quotes(db: Session, job_ids: Collection[UUID]) -> None:
+def erase_quotes(db: Session, job_ids: Collection[UUID]) -> None:
     compared = select(SuiteRun.job_id).where(SuiteRun.baseline.in_(job_ids), SuiteRun.job_id.not_in(job_ids))
     for job_id in db.scalars(compared.order_by(SuiteRun.job_id)).all():
         result = db.scalar(select(Job.result).where(Job.id == job_id).with_for_update(key_share=True))
@@ -32,7 +31,7 @@ def _erase_quotes(db: Session, job_ids: Collection[UUID]) -> None:
         own = _NO_ANSWER.union(*(trial.answers for trial in sampling.load(db, job_id)))
         _keep_only(own, result["comparison"]["shifts"])
         db.execute(update(Job).where(Job.id == job_id).values(result=result))
-        for delivery in db.scalars(select(Delivery).filter_by(job_id=job_id, event=DRIFT_DETECTED)):
+        for delivery in db.scalars(select(Delivery).filter_by(job_id=job_id, event=Event.DRIFT_DETECTED)):
             body = orjson.loads(delivery.body)
             _keep_only(own, body["data"]["shifts"])
             delivery.body = orjson.dumps(body)
@@ -45,8 +44,7 @@ def _keep_only(examples: set[str], shifts: Iterable[Json]) -> None:
                 meaning["example"] = "(erased)"
 
 
-@on_erase
-def _erase_phrases(db: Session, job_ids: Collection[UUID]) -> None:
+def erase_phrases(db: Session, job_ids: Collection[UUID]) -> None:
     for run in filter(learns, db.scalars(select(SuiteRun).where(SuiteRun.job_id.in_(job_ids))).all()):
         if (result := run.job.result) is None:
             continue

@@ -6,7 +6,6 @@ from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from upheld.queue import endings
-from upheld.queue.chores import chore
 from upheld.queue.runtime import Runtime
 from upheld.queue.steps import Failed
 from upheld.queue.tables import Job
@@ -35,7 +34,6 @@ def stop(stored: StoredSuite) -> None:
     stored.schedule = stored.scheduled_by = stored.next_run_at = None
 
 
-@chore(every=5)
 def run_due_suites(runtime: Runtime) -> None:
     """Start the runs that are due, and stop each schedule whose key has been revoked or replaced."""
     has_key = exists().where(Key.id == StoredSuite.scheduled_by, Key.revoked_at.is_(None))
@@ -61,7 +59,7 @@ def _run(runtime: Runtime, db: Session, stored: StoredSuite) -> None:
 def _revoke(runtime: Runtime, db: Session, stored: StoredSuite) -> None:
     # A watch must not end in silence, so it ends in a failed run, which is listed and fires `job.failed`.
     if job := _queue(runtime, db, stored):
-        endings.end(runtime, db, [(job, _KEY_REVOKED)])
+        endings.end(runtime, db, {job: _KEY_REVOKED})
     log.warning("schedule_stopped", suite_id=stored.id, key_id=stored.scheduled_by)
     stop(stored)
 

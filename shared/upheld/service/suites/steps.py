@@ -16,8 +16,8 @@ from upheld.drift.trials import Trial
 from upheld.ledger import records
 from upheld.queue.pools import Pool
 from upheld.queue.runtime import Runtime
-from upheld.queue.slices import Turn, in_turns
-from upheld.queue.steps import Done, FanOut, Kind, Next, Part, Step, StepOutcome, Work
+from upheld.queue.slices import TimeSlice, in_slices
+from upheld.queue.steps import LONG_STEP_SECONDS, Done, FanOut, Kind, Next, Part, Step, StepOutcome, Work
 from upheld.queue.tables import Job
 from upheld.service.connections import service as connections
 from upheld.service.sampling import steps as sampling
@@ -26,10 +26,8 @@ from upheld.service.suites import history
 from upheld.service.suites import service as suites
 from upheld.service.suites.tables import StoredSuite, SuiteRun
 from upheld.service.suites.views import SuiteBody, SuiteReport
-from upheld.service.webhooks.events import event
+from upheld.service.webhooks.events import Event
 from upheld.store.columns import Json
-
-DRIFT_DETECTED = event("drift.detected")
 
 
 def body_of(job: Job) -> SuiteBody:
@@ -77,17 +75,17 @@ def _own_trial(work: Work) -> tuple[Trial, SuiteRun, EvaluationSettings]:
     return trial, run, EvaluationSettings.model_validate(run.settings)
 
 
-def _measure(work: Work, turn: Turn) -> StepOutcome:
+def _measure(work: Work, time_slice: TimeSlice) -> StepOutcome:
     from upheld.verification.verifier import Verifier  # Here, so that only inference workers load ONNX Runtime.
 
     trial, _, settings = _own_trial(work)
-    measured = measuring.measure(trial, Verifier(scorer=turn.scorer()))
+    measured = measuring.measure(trial, Verifier(scorer=time_slice.scorer()))
     if settings.judge and measured.answers:
         return Next(JUDGE, {"trial": work.task.input["trial"], "measured": measured.model_dump(mode="json")})
     return Part(verdicts.conclude(trial, measured, None, settings).model_dump(mode="json"))
 
 
-def _judge(work: Work, turn: Turn) -> StepOutcome:
+def _judge(work: Work, time_slice: TimeSlice) -> StepOutcome:
     trial, run, settings = _own_trial(work)
     assert settings.judge
     earlier: list[Trial] = []
@@ -97,18 +95,18 @@ def _judge(work: Work, turn: Turn) -> StepOutcome:
             asked = db.get_one(Job, run.evaluates or run.job_id).created_at
             before = history.finished(run.suite_id).where(SuiteRun.created_at < asked).limit(judging.HISTORY)
             earlier = [old for job_id in db.scalars(before).all() for old in sampling.load(db, job_id, *same)]
-    judgement = judging.judge(trial, turn.chat(settings.judge), settings, earlier)
+    judgement = judging.judge(trial, connections.SlicedChat(time_slice, settings.judge), settings, earlier)
     measured = measuring.Measured.model_validate(work.task.input["measured"])
     return Part(verdicts.conclude(trial, measured, judgement, settings).model_dump(mode="json"))
 
 
-def _report(work: Work, turn: Turn) -> StepOutcome:
+def _report(work: Work, time_slice: TimeSlice) -> StepOutcome:
     job, body = work.job, body_of(work.job)
     with work.runtime.transaction() as db:
         run, current = db.get_one(SuiteRun, job.id), history.replies(db, job.id)
         chosen = body.baseline or db.scalar(select(StoredSuite.baseline).filter_by(id=run.suite_id))
         baseline = history.replies(db, chosen) if chosen and chosen != body.run and db.get(Job, chosen) else None
-    compared = comparison.compare(baseline, current, turn.scorer()) if baseline else None
+    compared = comparison.compare(baseline, current, time_slice.scorer()) if baseline else None
     evaluation = verdicts.Evaluation.model_validate(
         {"outcomes": [part | {"started_at": current.started_at} for part in work.parts()]}
     )
@@ -127,10 +125,10 @@ def _report(work: Work, turn: Turn) -> StepOutcome:
         "checker": evaluation.outcomes[0].checker,
         "result": records.digest(job.digest_key, result),
     }
-    events = {}
+    events: dict[str, Json] = {}
     if compared and compared.drifted and not body.evaluate_only:
         shifts = [shift.model_dump(mode="json") for shift in compared.shifts if shift.finding is Finding.DRIFT]
-        events[DRIFT_DETECTED] = {"suite": body.suite, "baseline": result["baseline"], "shifts": shifts}
+        events[Event.DRIFT_DETECTED] = {"suite": body.suite, "baseline": result["baseline"], "shifts": shifts}
     return Done(result, record, events=events, save=partial(_remember, job.id, report))
 
 
@@ -152,7 +150,8 @@ def _remember(job_id: UUID, report: SuiteReport, db: Session) -> None:
 
 
 SPREAD = Step("spread_trials", Pool.PROVIDERS, _spread)
-MEASURE = Step("measure_trial", Pool.INFERENCE, in_turns(_measure), timeout=sampling.LONG_STEP_SECONDS)
-JUDGE = Step("judge_trial", Pool.PROVIDERS, in_turns(_judge), timeout=sampling.LONG_STEP_SECONDS)
-REPORT = Step("report_suite", Pool.INFERENCE, in_turns(_report), timeout=sampling.LONG_STEP_SECONDS)
-SUITE_RUN = Kind("suite_run", Step("begin_suite", Pool.PROVIDERS, _begin))
+MEASURE = Step("measure_trial", Pool.INFERENCE, in_slices(_measure), timeout=LONG_STEP_SECONDS)
+JUDGE = Step("judge_trial", Pool.PROVIDERS, in_slices(_judge), timeout=LONG_STEP_SECONDS)
+REPORT = Step("report_suite", Pool.INFERENCE, in_slices(_report), timeout=LONG_STEP_SECONDS)
+BEGIN = Step("begin_suite", Pool.PROVIDERS, _begin)
+SUITE_RUN = Kind("suite_run", BEGIN)

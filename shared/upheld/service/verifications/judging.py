@@ -11,12 +11,14 @@ from upheld.domain.policy import is_doubtful
 from upheld.domain.result import Claim
 from upheld.errors import InputError
 from upheld.judging.judge import TIMED_OUT, Judge, unheard
-from upheld.queue.chores import chore
+from upheld.queue import tasks
+from upheld.queue.events import Subject
 from upheld.queue.pools import Pool, Priority
 from upheld.queue.runtime import Runtime
 from upheld.queue.steps import Next, Step, Work
 from upheld.queue.tables import Task
 from upheld.service.connections import service as connections
+from upheld.service.policies import service as policies
 from upheld.store.columns import Json
 
 CLAIMS = TypeAdapter(list[Claim])
@@ -25,7 +27,7 @@ _DEADLINE = "judge_deadline"
 
 def refer(work: Work, claims: Sequence[Claim], step: Step, carried: Json) -> Next | None:
     """Send the task on to a step that calls `review`, if the project has a judge and a claim is doubtful."""
-    rules = work.policy.judge
+    rules = policies.of(work).judge
     if rules is None or not any(is_doubtful(claim, rules) for claim in claims):
         return None
     # Someone waits for a live answer, so its time runs while it queues. A batch would only time itself out.
@@ -35,7 +37,7 @@ def refer(work: Work, claims: Sequence[Claim], step: Step, carried: Json) -> Nex
 
 def review(work: Work, case: Case, *, escalated: int = 0) -> list[Claim]:
     """The claims that `refer` sent, after the judge. Whatever goes wrong, they keep their local verdicts."""
-    rules, deadline = work.policy.judge, work.task.input[_DEADLINE]
+    rules, deadline = policies.of(work).judge, work.task.input[_DEADLINE]
     assert rules
     claims = CLAIMS.validate_python(work.task.input["claims"])
     failure = TIMED_OUT
@@ -49,7 +51,6 @@ def review(work: Work, case: Case, *, escalated: int = 0) -> list[Claim]:
     return [unheard(claim, rules.connection, failure) if is_doubtful(claim, rules) else claim for claim in claims]
 
 
-@chore(every=1)
 def enforce_judge_deadlines(runtime: Runtime) -> None:
     """If the provider pool is full or gone, let the inference pool end the wait. That takes no call."""
     late = select(Task.id).where(
@@ -57,5 +58,5 @@ def enforce_judge_deadlines(runtime: Runtime) -> None:
     )
     move = update(Task).where(Task.id.in_(late.with_for_update(skip_locked=True))).values(pool=Pool.INFERENCE)
     with runtime.transaction() as db:
-        if job_id := db.scalars(move.returning(Task.job_id)).first():
-            runtime.wake(db, Pool.INFERENCE, job_id, Priority.LONG)
+        for moved in db.execute(move.returning(Task.id, Task.step, Task.job_id)).all():
+            tasks.send(runtime, db, Subject(*moved), runtime.queue_for(db, Pool.INFERENCE).at(Priority.LONG))

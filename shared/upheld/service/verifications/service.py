@@ -17,9 +17,9 @@ from upheld.server.settings import ServerSettings
 from upheld.service.jobs import service as intake
 from upheld.service.keys.service import Caller
 from upheld.service.sources import service as sources
+from upheld.service.verifications.sizes import source_characters
 from upheld.service.verifications.steps import (
     VERIFICATION,
-    source_characters,
 )
 from upheld.service.verifications.views import CaseView, UsedSource, VerificationBody
 from upheld.store.columns import Json

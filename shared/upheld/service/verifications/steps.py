@@ -10,17 +10,17 @@ from upheld.errors import InputError
 from upheld.guard.unfinished import unfinished
 from upheld.ledger import records
 from upheld.queue.pools import Pool
-from upheld.queue.steps import KINDS, Done, Kind, Step, StepOutcome, Work
+from upheld.queue.steps import Done, Kind, Step, StepOutcome, Work
+from upheld.service.policies import service as policies
 from upheld.service.sources import service as sources
 from upheld.service.verifications import judging
-from upheld.service.webhooks.events import event
+from upheld.service.verifications.sizes import is_heavy
+from upheld.service.webhooks.events import Event
 from upheld.store.columns import Json
 
-# Characters. Such an answer has about 25 claims, which take a second of a core.
-_HEAVY_ANSWER, _HEAVY_SOURCES = 3_000, 200_000
 DROPPED = {"stream": "dropped"}
 """Marks the request, result, ledger entry and webhooks of an answer whose end never came."""
-EVENTS = {Decision.BLOCKED: event("answer.blocked"), Decision.FLAGGED: event("answer.flagged")}
+EVENTS = {Decision.BLOCKED: Event.ANSWER_BLOCKED, Decision.FLAGGED: Event.ANSWER_FLAGGED}
 
 
 def load_case(work: Work) -> Case:
@@ -41,7 +41,7 @@ def conclude(work: Work, case: Case, claims: Sequence[Claim], checker: str, *, d
     """
     from upheld.verification.results import result_of  # Here, so that the API does not load the checker.
 
-    policy, marks = work.policy, {}
+    policy, marks = policies.of(work), {}
     if dropped or DROPPED.items() <= work.job.request.items():
         claims, marks = [*claims, unfinished(case.answer, claims)], DROPPED
     result = replace(result_of(case.id, claims, checker, policy.gate), enforced=not policy.shadow)
@@ -53,8 +53,8 @@ def conclude(work: Work, case: Case, claims: Sequence[Claim], checker: str, *, d
             for position, pin in enumerate(work.job.request["pins"], first_stored)
         ],
     }
-    events = {}
-    if result.decision in EVENTS and KINDS[work.job.kind].alerts:
+    events: dict[str, Json] = {}
+    if result.decision in EVENTS and work.runtime.wiring.kind(work.job.kind).alerts:
         shown = zip(result.claims, fields["claims"], strict=True)
         caught = [entry for claim, entry in shown if gate(claim, policy.gate) is not Decision.ALLOWED]
         events[EVENTS[result.decision]] = {"case_id": case.id, "claims": caught}
@@ -67,7 +67,7 @@ def _verify(batch: Sequence[Work]) -> list[StepOutcome]:
     cases = [load_case(work) for work in batch]
     results = Verifier(scorer=batch[0].scorer).verify_many(cases)
     return [
-        judging.refer(work, result.claims, _JUDGE, {"checker": result.checker})
+        judging.refer(work, result.claims, JUDGE, {"checker": result.checker})
         or conclude(work, case, result.claims, result.checker)
         for work, case, result in zip(batch, cases, results, strict=True)
     ]
@@ -79,27 +79,6 @@ def _judge(batch: Sequence[Work]) -> list[Done]:
     return [conclude(work, case, judging.review(work, case), work.task.input["checker"])]
 
 
-def evidence_characters(case: Json) -> int:
-    """Of a case's sources and conversation, with their titles and tool calls."""
-    sources, messages = case.get("sources", ()), [*case["history"], *case.get("messages", ())]
-    calls = [call for message in messages for call in message.get("tool_calls", ())]
-    return (
-        sum(len(source["text"]) + len(source.get("title", "")) for source in sources)
-        + sum(len(message["content"]) for message in messages)
-        + sum(len(call["name"]) + len(call["arguments"]) for call in calls)
-        + len(case["question"] or "")
-    )
-
-
-def source_characters(request: Json) -> int:
-    sent = evidence_characters(request["case"])
-    stored: int = sum(pin["characters"] for pin in request["pins"])
-    return sent + stored
-
-
-def is_heavy(request: Json) -> bool:
-    return len(request["case"]["answer"]) > _HEAVY_ANSWER or source_characters(request) > _HEAVY_SOURCES
-
-
-_JUDGE = Step("judge", Pool.PROVIDERS, _judge)
-VERIFICATION = Kind("verification", Step("verify", Pool.INFERENCE, _verify, batched=True, heavy=is_heavy))
+JUDGE = Step("judge", Pool.PROVIDERS, _judge)
+VERIFY = Step("verify", Pool.INFERENCE, _verify, batched=True, heavy=is_heavy)
+VERIFICATION = Kind("verification", VERIFY)

@@ -1,7 +1,8 @@
 """Events, and the deliveries that they leave in the transaction that caused them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from enum import StrEnum
 from typing import Any
 from uuid import UUID
 
@@ -9,13 +10,26 @@ import orjson
 from sqlalchemy import bindparam, insert, select
 from sqlalchemy.orm import Session
 
-from upheld.queue.pools import Pool
 from upheld.queue.runtime import Runtime
+from upheld.queue.steps import Done, Ending, Failed
 from upheld.queue.tables import Job
+from upheld.service.webhooks.steps import deliver_soon
 from upheld.service.webhooks.tables import Delivery, Webhook
 from upheld.store.columns import Json
 
-EVENTS: set[str] = set()
+
+class Event(StrEnum):
+    """What a webhook can subscribe to."""
+
+    ANSWER_BLOCKED = "answer.blocked"
+    ANSWER_FLAGGED = "answer.flagged"
+    DRIFT_DETECTED = "drift.detected"
+    EVALUATION_NOT_COMPARED = "evaluation.not_compared"
+    EVALUATION_REGRESSED = "evaluation.regressed"
+    JOB_FAILED = "job.failed"
+    JOB_FINISHED = "job.finished"
+    REPAIR_FINISHED = "repair.finished"
+
 
 _LISTENING = (
     select(Webhook.id, Webhook.project_id, Webhook.events)
@@ -24,14 +38,14 @@ _LISTENING = (
 )
 
 
-def event(name: str) -> str:
-    """Declare an event that webhooks can subscribe to."""
-    EVENTS.add(name)
-    return name
-
-
-JOB_FINISHED = event("job.finished")
-JOB_FAILED = event("job.failed")
+def fire_for_endings(runtime: Runtime, db: Session, endings: Mapping[Job, Ending]) -> None:
+    fired: list[tuple[Job, str, Json]] = []
+    for job, ending in endings.items():
+        if isinstance(ending, Done):
+            fired += [(job, name, data) for name, data in {**ending.events, Event.JOB_FINISHED: {}}.items()]
+        elif isinstance(ending, Failed):
+            fired.append((job, Event.JOB_FAILED, {"error": job.error}))
+    fire(runtime, db, fired)
 
 
 def fire(runtime: Runtime, db: Session, fired: Sequence[tuple[Job, str, Json]]) -> None:
@@ -47,7 +61,9 @@ def fire(runtime: Runtime, db: Session, fired: Sequence[tuple[Job, str, Json]]) 
     ]
     if rows:
         db.execute(insert(Delivery), rows)
-        runtime.wake(db, Pool.DELIVERY, rows[0]["job_id"])
+    delivered_to = {row["webhook_id"] for row in rows}
+    for project_id in {webhook.project_id for webhook in webhooks if webhook.id in delivered_to}:
+        deliver_soon(runtime, db, project_id)
 
 
 def delivery_row(webhook_id: UUID, job_id: UUID | None, name: str, data: Json) -> dict[str, Any]:

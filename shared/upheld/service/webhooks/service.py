@@ -9,11 +9,11 @@ from uuid import UUID
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from upheld.queue.pools import Pool
 from upheld.queue.runtime import Runtime
 from upheld.server.errors import ConflictError, NotFoundError
 from upheld.server.views import Page, Paging, paginate
 from upheld.service.webhooks import addresses, events
+from upheld.service.webhooks.steps import deliver_soon
 from upheld.service.webhooks.tables import Delivery, Webhook
 from upheld.service.webhooks.views import (
     DeliveryFilter,
@@ -73,7 +73,7 @@ def send_test(runtime: Runtime, db: Session, project_id: UUID, webhook_id: UUID)
     delivery = Delivery(**events.delivery_row(webhook_id, None, "webhook.test", data))
     db.add(delivery)
     db.flush()
-    runtime.wake(db, Pool.DELIVERY, None)
+    deliver_soon(runtime, db, project_id)
     return DeliveryView.model_validate(delivery)
 
 
@@ -90,8 +90,8 @@ def redeliver(runtime: Runtime, db: Session, project_id: UUID, delivery_id: UUID
         raise NotFoundError(f"There is no delivery {delivery_id}.")
     delivery, webhook = found
     _require_enabled(webhook)
-    delivery.status, delivery.due, delivery.failures, delivery.lease = "pending", db.scalar(select(func.now())), 0, None
-    runtime.wake(db, Pool.DELIVERY, delivery.job_id)
+    delivery.status, delivery.due, delivery.failures = "pending", db.scalar(select(func.now())), 0
+    deliver_soon(runtime, db, project_id)
     return DeliveryView.model_validate(delivery)
 
 

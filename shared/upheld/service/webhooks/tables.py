@@ -40,7 +40,6 @@ class Delivery(Base):
     status: Mapped[str] = mapped_column(default="pending")
     due: Mapped[datetime | None] = mapped_column(server_default=func.now())
     """When the next attempt may start, if there is to be one."""
-    lease: Mapped[UUID | None]
     failures: Mapped[int] = mapped_column(default=0)
     """Since it was last sent by hand."""
     attempts: Mapped[list[Json]] = mapped_column(JSON, default=list)

@@ -12,8 +12,8 @@ from upheld.service.webhooks import events
 
 
 def _known(name: str) -> str:
-    if name not in events.EVENTS:
-        raise ValueError(f"expected one of {', '.join(sorted(events.EVENTS))}")
+    if name not in list(events.Event):
+        raise ValueError(f"expected one of {', '.join(events.Event)}")
     return name
 
 
