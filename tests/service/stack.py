@@ -116,8 +116,9 @@ class Rig:
         self.project = self.operator.new_project()
 
     def work(self, batch=8):
-        """Run every task that is due, on every pool, until none is."""
+        """Run every task that is due, but for deliveries, until none is."""
         lines = [(pool, bulk) for bulk in (False, True) for pool in (Pool.INFERENCE, Pool.PROVIDERS)]
+        lines.append((Pool.DELIVERY, True))
         while any(self.run_batch(pool, bulk=bulk, batch=batch) for pool, bulk in lines):
             pass
 

@@ -121,7 +121,7 @@ def test_retention_spares_a_baseline_and_the_job_that_it_retried_until_it_is_unp
 
 def test_a_dead_worker_costs_only_its_shard(rig):
     job = submit(rig.project, rows(1200, bad={600}))
-    rig.run_batch(Pool.PROVIDERS, bulk=True)
+    rig.run_batch(Pool.DELIVERY, bulk=True)
     assert not rig.run_batch(bulk=False)
     rig.run_batch(bulk=True)
     assert leases.take(rig.runtime, Pool.INFERENCE, Priority.BULK, batch=1)
@@ -151,7 +151,7 @@ def test_a_slow_shard_goes_on_in_later_slices_and_gives_the_same_report(rig, mon
 
 def test_shards_that_met_different_judges_make_no_report(rig, monkeypatch):
     job = submit(rig.project, rows(501))
-    rig.run_batch(Pool.PROVIDERS, bulk=True)
+    rig.run_batch(Pool.DELIVERY, bulk=True)
     rig.run_batch(bulk=True)
     monkeypatch.setattr("upheld.evaluation.judges.LexicalJudge.fingerprint", "lexical:next")
     rig.work()

@@ -8,7 +8,7 @@ from tests.guard.test_guard import ANSWER, FALSE, LATER, SOURCES, TRUE
 from tests.service.stack import PATIENCE, eventually
 from upheld.service.streams import readers
 from upheld.service.streams import service as feeding
-from upheld.verification import checks
+from upheld.verification import indexed
 
 
 def open_socket(rig, key=None):
@@ -98,8 +98,8 @@ def test_a_real_stream_releases_as_it_goes_and_ends_like_any_verification(stack,
 def test_a_worker_indexes_once_and_another_can_take_over(rig, verifier, monkeypatch, forgets, indexes):
     answer = f"{TRUE} It opens at 9 am. {LATER}\n"
     expected = verifier.verify(answer, SOURCES).to_dict()
-    made, index = [], checks.SourceIndex
-    monkeypatch.setattr(checks, "SourceIndex", lambda *given, **named: made.append(1) or index(*given, **named))
+    made, index = [], indexed.SourceIndex
+    monkeypatch.setattr(indexed, "SourceIndex", lambda *given, **named: made.append(1) or index(*given, **named))
     rig.project.ok("PUT", "/v1/sources/1", {"text": SOURCES[0]})
     rig.project.ok("PUT", "/v1/policy", {"gate": {"block_on": []}})
     with open_socket(rig) as socket:

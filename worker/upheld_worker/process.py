@@ -22,6 +22,8 @@ from upheld_worker.threads import QueueThreads
 
 # One inference thread a queue, since the model spreads itself over the cores. The others wait on the network.
 _THREADS = {Pool.INFERENCE: 1, Pool.PROVIDERS: 16, Pool.DELIVERY: 32}
+_REPORT_THREADS = 2
+"""For the delivery pool's bulk work, which computes and does not wait."""
 # A CPU gains little from a batch but the cost of its transactions, and every job in it waits for the last.
 _TASKS_AT_ONCE = {Queue.CPU: 8, Queue.GPU: 64}
 _GPU_PAIRS_AT_ONCE = 512
@@ -44,7 +46,8 @@ class Worker:
         model = self._warm_model() if queue.pool is Pool.INFERENCE else None
         for priority in queue.pool.priorities:
             equipment = self._equipment(priority, model)
-            self.threads[priority] = QueueThreads(runtime, self._runner, equipment, _THREADS[queue.pool], self.stopping)
+            size = _REPORT_THREADS if (queue, priority) == (Queue.DELIVERY, Priority.BULK) else _THREADS[queue.pool]
+            self.threads[priority] = QueueThreads(runtime, self._runner, equipment, size, self.stopping)
 
     def start(self) -> None:
         # What is loaded by now stays, and a collection that walked it would pause a job for 100 ms.

@@ -26,13 +26,12 @@ class Pool(StrEnum):
     INFERENCE = "inference"
     PROVIDERS = "providers"
     DELIVERY = "delivery"
+    """Also for steps that need no model of either kind, since every deployment has such a worker."""
 
     @property
     def priorities(self) -> list[Priority]:
         """Most urgent first."""
-        if self is Pool.INFERENCE:
-            return list(Priority)
-        return [Priority.LIVE, Priority.BULK] if self is Pool.PROVIDERS else [Priority.LIVE]
+        return list(Priority) if self is Pool.INFERENCE else [Priority.LIVE, Priority.BULK]
 
 
 class Queue(StrEnum):

@@ -104,8 +104,8 @@ def _cases_or_address(job: Job, report: Report) -> Json:
 
 
 _JUDGE_CHANGED = Failed("judge_changed", "Its shards met different models or versions of the judge. Retry the job.")
-PLAN = Step("plan_evaluation", Pool.PROVIDERS, _plan)
+PLAN = Step("plan_evaluation", Pool.DELIVERY, _plan)
 SCORE = Step("score_cases", Pool.INFERENCE, in_slices(_score, _SLICE_SECONDS))
 ASK = Step("judge_cases", Pool.PROVIDERS, in_slices(_ask), timeout=LONG_STEP_SECONDS)
-REPORT = Step("report_evaluation", Pool.PROVIDERS, _report)
+REPORT = Step("report_evaluation", Pool.DELIVERY, _report)
 EVALUATION = Kind(KIND, PLAN)

@@ -52,7 +52,7 @@ def _gauges(db: Session) -> Iterator[Metric]:
     backlog = GaugeMetricFamily("upheld_backlog", "Tasks that wait or run.", labels=["pool", "priority"])
     oldest = GaugeMetricFamily("upheld_oldest_job_seconds", "Age of the oldest unfinished job.", labels=["priority"])
     for bulk in (False, True):
-        for pool in (Pool.INFERENCE, Pool.PROVIDERS):
+        for pool in Pool:
             tasks = db.scalar(select(func.count()).where(Task.pool == pool, Task.bulk == bulk))
             backlog.add_metric([pool, priority(bulk)], tasks or 0)
         since = db.scalar(select(func.min(Job.created_at)).where(Job.finished_at.is_(None), Job.bulk == bulk))

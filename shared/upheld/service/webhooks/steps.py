@@ -57,7 +57,7 @@ def _queue_deliveries(runtime: Runtime, project_id: UUID) -> None:
     with runtime.transaction() as db:
         # One caller at a time, or two could queue the same delivery.
         db.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(f"deliveries {project_id}", 0))))
-        queued = list(db.scalars(select(Task.input).filter_by(project_id=project_id, pool=Pool.DELIVERY)))
+        queued = list(db.scalars(select(Task.input).filter_by(project_id=project_id, pool=Pool.DELIVERY, bulk=False)))
         workers = max(runtime.workers_alive(db)[Queue.DELIVERY], 1)
         busy = Counter(each["webhook"] for each in queued)
         unqueued = select(Delivery.id).where(_IS_DUE, Delivery.id.not_in([UUID(each["delivery"]) for each in queued]))

@@ -33,5 +33,5 @@ def upgrade() -> None:
     for old, new in _STEP_NAMES.items():
         op.execute(f"UPDATE tasks SET step = '{new}' WHERE step = '{old}'")
         op.execute(f"""UPDATE tasks SET "then" = '{new}' WHERE "then" = '{old}'""")
-    op.execute("UPDATE tasks SET pool = 'providers' WHERE step IN ('plan_evaluation', 'report_evaluation')")
+    op.execute("UPDATE tasks SET pool = 'delivery' WHERE step IN ('plan_evaluation', 'report_evaluation')")
     op.drop_column("deliveries", "lease")
