@@ -133,3 +133,41 @@ def test_an_embedding_ignores_its_neighbours_and_reads_a_long_text_whole():
     assert np.linalg.norm(cat) == pytest.approx(1)
     assert not blank.any()
     assert plain @ longer < 0.95
+
+
+@pytest.mark.parametrize("spellings", [["Canberra", "canberra"], ["canberra"], ["CANBERRA"], ["it's canberra"]])
+def test_letter_case_splits_no_cluster(checker, spellings):
+    assert len(checker.check([*spellings, "It's Canberra.", "The capital is Canberra."], CAPITAL).clusters) == 1
+
+
+@pytest.mark.parametrize(
+    "reasoning",
+    [
+        "<think>The capital is Sydney.</think>",
+        "<think> maybe Sydney\n</think>\n\n",
+        "<reflection>Sydney is larger.</reflection> ",
+        "The capital is Sydney.\n</think>\n",
+    ],
+)
+def test_reasoning_neither_splits_a_cluster_nor_bears_out_an_answer(checker, reasoning):
+    samples = [f"{reasoning}Canberra", "Canberra", "<think>Easy.</think>Canberra"]
+
+    result = checker.check(samples, CAPITAL)
+
+    assert [(cluster.text, cluster.size) for cluster in result.clusters] == [("Canberra", 3)]
+    assert [(samples[0][claim.start : claim.end], claim.skipped) for claim in result.claims] == [
+        (reasoning.strip(), True),
+        ("Canberra", False),
+    ]
+    assert checker.check(samples, CAPITAL, answer="Sydney").claims[0].supported_by == 0
+
+
+def test_a_sample_that_is_all_reasoning_is_blank(checker):
+    result = checker.check(["<think>Canberra.</think>", "<think>Canberra, or", "<reflection>So.</reflection>"], CAPITAL)
+
+    assert (result.verdict, result.empty) == (Stability.TOO_FEW_SAMPLES, 3)
+
+
+@pytest.mark.parametrize(("blank", "verdict"), [(3, Stability.STABLE), (4, Stability.TOO_FEW_SAMPLES)])
+def test_answers_are_not_stable_if_most_samples_are_blank(checker, blank, verdict):
+    assert checker.check(["Canberra"] * 3 + [""] * blank, CAPITAL).verdict is verdict

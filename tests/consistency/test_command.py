@@ -145,3 +145,13 @@ def test_a_part_of_a_paraphrase_is_never_asked(run, llm, reply):
 )
 def test_bad_options_make_no_call(run, llm, arguments):
     assert (run(*arguments).code, llm.requests) == (2, [])
+
+
+def test_answers_are_not_stable_if_most_replies_were_empty_filtered_or_cut_off(run, llm):
+    llm.queue(*[Say(""), Say("", "filter"), Say("Par", "length")] * 2, Say(""))
+
+    done = run("--json", "--repeats", 10)
+
+    result = json.loads(done.out)
+    assert (done.code, result["verdict"]) == (3, "too_few_samples")
+    assert result["summary"].startswith("Only 3 of 10 replies were answers")

@@ -7,19 +7,21 @@ from pathlib import Path
 from upheld.consistency.clusters import cluster_samples, entropy, read_samples
 from upheld.consistency.cosine import Cosine
 from upheld.consistency.entailment import Entailment
-from upheld.consistency.results import DEFAULT_THRESHOLD, Cluster, Consistency, SampleSet, Stability
+from upheld.consistency.results import DEFAULT_THRESHOLD, ClaimRisk, Cluster, Consistency, SampleSet, Stability
 from upheld.consistency.risk import answer_risk
 from upheld.consistency.samples import Sample, read_sample
+from upheld.consistency.stances import Stances
 from upheld.inference.embeddings import Embedder
 from upheld.inference.loading import load_scorer
 from upheld.inference.pairs import Scorer
 from upheld.settings import Device, Settings
 
-SCORING_VERSION = 1
+SCORING_VERSION = 2
 """Raise it with any change that can move a sample to another cluster, or a risk."""
 FEWEST_SAMPLES = 3
 _STABLE_SHARE = 0.9
 _MIXED_SHARE = 0.5
+_FEWEST_ANSWERED = 0.5
 
 
 class ConsistencyChecker:
@@ -50,8 +52,8 @@ class ConsistencyChecker:
         """Cluster the samples, and give the risk of `answer`, which is by default the first of them."""
         return self.check_set(SampleSet.parse({"samples": samples, "question": question, "answer": answer}))
 
-    def check_set(self, given: SampleSet) -> Consistency:
-        """As `check`, for samples that are already parsed."""
+    def check_set(self, given: SampleSet, *, unanswered: int = 0) -> Consistency:
+        """As `check`, for samples that are already parsed. `unanswered` counts further replies that gave no sample."""
         samples = {place: sample for place, sample in enumerate(read_samples(given.samples)) if sample.wording}
         entailment = Entailment(self.scorer, given.question)
         likeness = Cosine(self._embedder, self._threshold) if self._embedder else entailment
@@ -61,19 +63,12 @@ class ConsistencyChecker:
             for label in sorted(set(labels.values()))
         ]
 
-        answer = read_sample(next(iter(given.samples), "") if given.answer is None else given.answer)
-        others = [sample for place, sample in samples.items() if place or given.answer is not None]
-        own = {
-            labels[place]
-            for place, sample in samples.items()
-            if sample.wording == answer.wording or (sample.refuses and answer.refuses)
-        }
-        alike = {sample.wording for place, sample in samples.items() if labels[place] in own}
-        risk, claims = answer_risk(answer, others, entailment.stances, alike)
+        risk, claims = _risk(given, samples, labels, entailment.stances)
 
         reads_all = isinstance(likeness, Cosine) and not likeness.english_only
         unread = 0 if reads_all else sum(not sample.readable for sample in samples.values())
-        verdict = _verdict(clusters, unread)
+        replies = len(given.samples) + unanswered
+        verdict = _verdict(clusters, unread, replies)
         return Consistency(
             id=given.id,
             verdict=verdict,
@@ -83,9 +78,27 @@ class ConsistencyChecker:
             claims=tuple(claims),
             refusal=bool(clusters) and clusters[0].refusal,
             empty=len(given.samples) - len(samples),
-            summary=_summary(verdict, clusters),
+            summary=_summary(verdict, clusters, replies),
             checker=self.fingerprint,
         )
+
+
+def _risk(
+    given: SampleSet, samples: dict[int, Sample], labels: dict[int, int], stances: Stances
+) -> tuple[float, list[ClaimRisk]]:
+    """`samples` and their clusters' `labels` are by position, without the blank ones."""
+    if given.answer is None:
+        answer = read_sample(next(iter(given.samples), ""))
+        others = [sample for place, sample in samples.items() if place != 0]
+    else:
+        answer, others = read_sample(given.answer), list(samples.values())
+    own_clusters = {
+        labels[place]
+        for place, sample in samples.items()
+        if sample.wording == answer.wording or (sample.refuses and answer.refuses)
+    }
+    alike = {sample.wording for place, sample in samples.items() if labels[place] in own_clusters}
+    return answer_risk(answer, others, stances, alike)
 
 
 def _cluster(members: dict[int, Sample], total: int) -> Cluster:
@@ -99,23 +112,26 @@ def _cluster(members: dict[int, Sample], total: int) -> Cluster:
     )
 
 
-def _verdict(clusters: list[Cluster], unread: int) -> Stability:
+def _verdict(clusters: list[Cluster], unread: int, replies: int) -> Stability:
     total = sum(cluster.size for cluster in clusters)
     if total < FEWEST_SAMPLES:
         return Stability.TOO_FEW_SAMPLES
     largest = clusters[0].size
     if largest / total >= _STABLE_SHARE:
-        return Stability.STABLE
+        # The replies that gave no answer might have said anything.
+        return Stability.STABLE if total / replies >= _FEWEST_ANSWERED else Stability.TOO_FEW_SAMPLES
     # The samples that could not be read might all mean what the largest cluster does.
     if (largest + unread) / total >= _STABLE_SHARE:
         return Stability.UNCHECKED
     return Stability.MIXED if largest / total >= _MIXED_SHARE else Stability.SCATTERED
 
 
-def _summary(verdict: Stability, clusters: list[Cluster]) -> str:
+def _summary(verdict: Stability, clusters: list[Cluster], replies: int) -> str:
     total = sum(cluster.size for cluster in clusters)
-    if verdict is Stability.TOO_FEW_SAMPLES:
+    if total < FEWEST_SAMPLES:
         return f"It takes {FEWEST_SAMPLES} answers to tell, and there {'is' if total == 1 else 'are'} {total}."
+    if verdict is Stability.TOO_FEW_SAMPLES:
+        return f"Only {total} of {replies} replies were answers, which is too few to call them stable."
     if verdict is Stability.UNCHECKED:
         return "The samples differ in wording and the model reads only English, so their meanings were not compared."
     share = f"{clusters[0].size} of {total} samples"

@@ -2,10 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 from typing import Protocol
 
-from upheld.consistency.samples import Sample, read_sample
+from upheld.consistency.samples import Sample, best_spellings, read_sample
 
 
 class Likeness(Protocol):
@@ -27,24 +28,28 @@ def read_samples(texts: Sequence[str]) -> list[Sample]:
 
 
 def cluster_samples(samples: Sequence[Sample], likeness: Likeness) -> list[int]:
-    """As `cluster`, for samples that are already read.
-
-    The commonest wording that is left leads a cluster, and is compared once with each other wording that is left.
-    """
+    """As `cluster`, for samples that are already read."""
+    answers = [sample for sample in samples if sample.wording and not sample.refuses]
+    groups: list[Sequence[str | None]] = [*_group_wordings(answers, likeness)]
+    # Refusals, which have the key None, are one group whatever their words. So are blank samples.
     keys = [None if sample.refuses else sample.wording for sample in samples]
     counts = Counter(keys)
-    forms = dict(sorted(zip(keys, samples, strict=True), key=lambda keyed: keyed[1].text))
-    left = sorted(filter(None, counts), key=lambda key: (-counts[key], len(key), key))
-    groups: list[list[str | None]] = []
-    while left:
-        leader, *rest = left
-        alike = likeness.alike(forms[leader], [forms[key] for key in rest])
-        groups.append([leader, *(key for key, same in zip(rest, alike, strict=True) if same)])
-        left = [key for key, same in zip(rest, alike, strict=True) if not same]
     groups += [[key] for key in (None, "") if key in counts]
     groups.sort(key=lambda group: -sum(counts[key] for key in group))
     numbers = {key: number for number, group in enumerate(groups) for key in group}
     return [numbers[key] for key in keys]
+
+
+def _group_wordings(samples: Sequence[Sample], likeness: Likeness) -> Iterator[list[str]]:
+    """The commonest wording that is left leads a group, and is compared once with each other wording that is left."""
+    counts = Counter(sample.wording for sample in samples)
+    spellings = best_spellings(samples)
+    left = sorted(counts, key=lambda wording: (-counts[wording], len(wording), wording))
+    while left:
+        leader, *rest = left
+        alike = likeness.alike(spellings[leader], [spellings[wording] for wording in rest])
+        yield [leader, *compress(rest, alike)]
+        left = [wording for wording, same in zip(rest, alike, strict=True) if not same]
 
 
 def entropy(labels: Iterable[object]) -> float:

@@ -136,7 +136,7 @@ def conclude(
         given = SampleSet.model_construct(
             id=question.id, question=question.question, samples=samples, answer=question.answer
         )
-        return checker.check_set(given), tuple(samples), Usage.of(every)
+        return checker.check_set(given, unanswered=len(every) - len(samples)), tuple(samples), Usage.of(every)
 
     plain, reworded = replies[: len(question.connections)], replies[len(question.connections) :]
     connections = []

@@ -2,13 +2,16 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import regex
 
+from upheld.consistency.reasoning import split_sample
 from upheld.domain.case import Source
-from upheld.verification.answer.claims import Piece, Shape, split_claims
+from upheld.verification.answer.claims import Piece, Shape
 from upheld.verification.english.smalltalk import REFUSAL, asserts_nothing
 from upheld.verification.english.words import terms
 from upheld.verification.index import SourceIndex
@@ -53,9 +56,11 @@ class Sample:
     """One of a model's replies to a question."""
 
     text: str
+    """Without any reasoning in tags."""
     wording: str
     """Equal for samples that differ only in case, punctuation, markup, courtesies or how a value is spelled."""
     pieces: tuple[Piece, ...]
+    """With offsets into the reply as it was given."""
     claims: tuple[Piece, ...]
     """The pieces that assert something."""
     gist: str
@@ -82,9 +87,8 @@ class Sample:
 
 
 def read_sample(text: str) -> Sample:
-    """Never fails. Only a blank text has no wording."""
-    text = text.encode(errors="replace").decode()
-    pieces = split_claims(text)
+    """Never fails. Only a text that is blank, or all reasoning, has no wording."""
+    pieces, text = split_sample(text.encode(errors="replace").decode())
     worded = [piece for piece in pieces if piece.words]
     asserting = [piece for piece in worded if _asserts(piece)]
     refuses = _is_refusal(worded, asserting)
@@ -101,6 +105,20 @@ def read_sample(text: str) -> Sample:
         refuses=refuses,
         readable=is_readable(gist),
     )
+
+
+def best_spellings(samples: Iterable[Sample]) -> dict[str, Sample]:
+    """For each wording, the sample that the model is shown: the commonest, among those in ordinary case if any are."""
+    samples = list(samples)
+    counts = Counter(sample.text for sample in samples)
+
+    def rank(sample: Sample) -> tuple[bool, int, str]:
+        return sample.text.islower() or sample.text.isupper(), -counts[sample.text], sample.text
+
+    best: dict[str, Sample] = {}
+    for sample in sorted(samples, key=rank):
+        best.setdefault(sample.wording, sample)
+    return best
 
 
 def wording(text: str) -> str:
@@ -152,17 +170,26 @@ def _is_refusal(pieces: list[Piece], asserting: list[Piece]) -> bool:
 
 
 def _gist(claims: list[Piece]) -> tuple[str, bool]:
+    """What the claims answer, and whether that is only the first item of many."""
     body = [piece for piece in claims if piece.shape is not Shape.HEADING] or claims
-    if not body:
-        return "", False
     statements = [piece.statement for piece in body]
-    if len(body) > 1 and _CONCLUDES.search(statements[-1]):
-        return statements[-1], False
-    if len(body) > 1 and (statements[0].endswith(":") or body[0].shape is not Shape.PROSE):
-        items = statements[statements[0].endswith(":") :]
-        if len(items) > _SHORT_ITEMS or any(len(item.split()) > _SHORT_ITEM_WORDS for item in items):
-            return items[0], len(items) > 1
-        return ", ".join(item.rstrip(".,;") for item in items), False
-    core = _ELABORATION.sub("", ASIDE.sub("", statements[0]))
+    if len(statements) > 1:
+        if _CONCLUDES.search(statements[-1]):
+            return statements[-1], False
+        if statements[0].endswith(":"):
+            return _gist_of_list(statements[1:])
+        if body[0].shape is not Shape.PROSE:
+            return _gist_of_list(statements)
+    return _without_elaboration(statements[0]) if statements else "", False
+
+
+def _gist_of_list(items: list[str]) -> tuple[str, bool]:
+    if len(items) > _SHORT_ITEMS or any(len(item.split()) > _SHORT_ITEM_WORDS for item in items):
+        return items[0], len(items) > 1
+    return ", ".join(item.rstrip(".,;") for item in items), False
+
+
+def _without_elaboration(statement: str) -> str:
+    core = _ELABORATION.sub("", ASIDE.sub("", statement))
     # In "Yes, with a receipt" and "In France, a week", the rest is the answer.
-    return (statements[0] if not core or _NO_ANSWER_YET.fullmatch(core) or _PREAMBLE.fullmatch(core) else core), False
+    return statement if not core or _NO_ANSWER_YET.fullmatch(core) or _PREAMBLE.fullmatch(core) else core

@@ -1,5 +1,6 @@
 """Asks the NLI model what one sample says of a statement of another."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ _FRAME = "The answer is"
 _FRAGMENT_WORDS = 4
 _SUBJECT_WORDS = 4
 _QUESTION_CHARACTERS = 1_000
+_WORD = re.compile(r"\w+")
 
 
 class Statement(NamedTuple):
@@ -89,6 +91,7 @@ def _pair(sample: Sample, statement: Statement) -> Pair | None:
     passages = select(Scope(sample.index), statement.text, values, statement.context).entries
     evidence = write_premise(passages, statement.text, values)
     premise, hypothesis = evidence or sample.gist, statement.text + "." * statement.text[-1:].isalnum()
+    hypothesis = _in_the_case_of(premise, hypothesis)
     if question := statement.context.question:
         # "Paris" says nothing without its question, but a question that lists choices would seem to bear out any.
         is_choice = set(terms(hypothesis)) <= set(terms(question))
@@ -96,6 +99,18 @@ def _pair(sample: Sample, statement: Statement) -> Pair | None:
         if is_choice or len(hypothesis.split()) <= _FRAGMENT_WORDS:
             hypothesis = f"{_FRAME} {hypothesis}"
     return Pair(premise, hypothesis, statement.context.text)
+
+
+def _in_the_case_of(premise: str, hypothesis: str) -> str:
+    """The hypothesis, with each content word in the premise's case. To the model, "canberra" is not "Canberra"."""
+    written = _WORD.findall(premise)
+    exact, by_folded = set(written), {word.casefold(): word for word in written}
+
+    def respelled(found: re.Match[str]) -> str:
+        word = found[0]
+        return word if word in exact or not terms(word) else by_folded.get(word.casefold(), word)
+
+    return _WORD.sub(respelled, hypothesis)
 
 
 def _stance(pair: Pair, score: Score | None) -> Stance:
