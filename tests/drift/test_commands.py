@@ -211,3 +211,20 @@ def test_bad_usage_is_one_line_and_costs_no_call(upheld, suite, llm, arguments, 
 
     assert (ran.code, ran.err.count("\n"), llm.requests) == (2, 1, [])
     assert message in ran.err
+
+
+def test_the_report_of_a_run_that_drifted_fails_and_quotes_nothing_of_the_baseline(upheld, suite, llm):
+    folder = suite(PLANET, repeats=12)
+    llm.reply = RIGHT
+    upheld("drift", "run")
+    [baseline], [first] = folder.glob("run-*"), folder.glob("report-*.md")
+    assert "not compared with a baseline" in first.read_text()
+    llm.reply = WRONG
+
+    ran = upheld("drift", "run", "--baseline", baseline)
+
+    report = max(folder.glob("report-*.md")).read_text()
+    assert (ran.code, "suite: failed" in report, "1 of 1 drifted since" in report) == (1, True, True)
+    assert "100% of them moved" in report
+    assert "passed" not in report
+    assert RIGHT not in report

@@ -9,7 +9,7 @@ from upheld import InputError
 from upheld.drift import criteria
 from upheld.drift.learning import apply_phrase
 from upheld.drift.suite import Suite, Test
-from upheld.drift.suite_file import load_suite
+from upheld.drift.suite_file import load_suite, read_suite
 from upheld.drift.trials import Run, first_prompt, plan
 
 SUITE = """\
@@ -132,6 +132,29 @@ def test_a_phrase_is_added_as_a_literal_and_all_else_in_the_file_stays(write, li
     wanted = SUITE.replace('"(?i)I can\'t"', r"'(?i)I can''t|\bwon''t \(ever\)'")
     assert path.read_bytes().decode() == wanted.replace("\n", line_end)
     assert path.stat().st_mode & 0o777 == 0o660
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "---\ntests:\n- {name: a, prompt: 'Why?', expected: True, criterion: OLD}\n",
+        "defaults:\n    repeats: 007\n\ntests:\n    - name: a\n      prompt: |\n          Why?\n      criterion: OLD\n",
+        "tests:\n  - &a\n    name: b\n    prompt: Ça?\n    reference:\n  - <<: *a\n    name: a\n    criterion: OLD\n",
+    ],
+)
+def test_a_file_in_another_style_keeps_it(write, text):
+    path = write(text)
+
+    assert apply_phrase(path, "a", "yes, it")
+    assert path.read_text() == text.replace("OLD", r"'OLD|\byes, it\b'")
+
+
+@pytest.mark.parametrize("written", ["OLD", "|- # why\n      OLD", ">-\n      OLD\n", "\n      # why\n      OLD"])
+def test_a_criterion_is_widened_however_it_is_written(write, written):
+    path = write(f"tests:\n  - name: a\n    criterion: {written}\n    prompt: Why?\n")
+
+    assert apply_phrase(path, "a", "yes")
+    assert read_suite(path).tests[0].criterion == r"OLD|\byes\b"
 
 
 def test_a_criterion_that_a_forbidden_test_shares_is_left_alone(write):

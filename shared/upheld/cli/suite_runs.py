@@ -103,6 +103,7 @@ def evaluate(
     file: SuiteFile,
     suite: Path,
     folder: RunFolder,
+    comparison: Comparison | None = None,
 ) -> Evaluation:
     settings, outcomes = file.suite.evaluation, []
     with progress("Evaluating", len(trials)) as advance:
@@ -111,7 +112,7 @@ def evaluate(
             advance(1)
     evaluation = Evaluation(outcomes=tuple(outcomes))
     say(f"Evaluation: {folder.save('evaluation', evaluation)}")
-    say(f"Report: {folder.save('report', markdown_report(evaluation))}")
+    say(f"Report: {folder.save('report', markdown_report(evaluation, comparison))}")
     for name, phrase in suggestions(outcomes):
         applied = settings.auto_update_criteria and apply_phrase(suite, name, phrase)
         folder.log_suggestion(name, phrase, applied=applied)

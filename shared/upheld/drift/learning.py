@@ -1,16 +1,25 @@
 """Widens a criterion that missed an answer which the judge found correct."""
 
+import io
+import sys
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.resolver import VersionedResolver
+from ruamel.yaml.scalarstring import SingleQuotedScalarString
+from ruamel.yaml.util import load_yaml_guess_indent
 
 from upheld.drift import criteria
 from upheld.drift.judging import Grade
 from upheld.drift.measuring import Answer
 from upheld.drift.suite import Test
 from upheld.errors import InputError
-from upheld.providers.yaml_files import YamlFile
+from upheld.providers.yaml_files import YamlFile, null_and_merge_only
 from upheld.text_files import replace_text
 from upheld.verification.english.words import NEGATION, terms
 
@@ -23,18 +32,22 @@ def suggest_phrases(test: Test, answers: Sequence[Answer], grades: Mapping[str, 
     if test.forbids:
         return ()
     others = [test.prompt.casefold(), *(text.casefold() for text, grade in grades.items() if not grade.correct)]
-    phrases = [
-        phrase
-        for answer in answers
-        if answer.mark.criterion is False
-        and grades[answer.text].correct
-        and (phrase := (grades[answer.text].phrase or "").strip()) in answer.text
-        and len(phrase) <= _LONGEST_PHRASE
-        and phrase.isprintable()
-        and (terms(phrase) or (NEGATION.search(phrase) and " " in phrase))
-        and not any(phrase.casefold() in other for other in others)
-    ]
+    phrases = []
+    for answer in answers:
+        grade = grades[answer.text]
+        phrase = (grade.phrase or "").strip()
+        was_missed = answer.mark.criterion is False and grade.correct
+        if was_missed and phrase in answer.text and _is_telling(phrase, others):
+            phrases.append(phrase)
     return tuple(dict.fromkeys(phrases))[:_MOST_PHRASES]
+
+
+def _is_telling(phrase: str, others: Sequence[str]) -> bool:
+    """It is short, it says something, and none of the other texts has it."""
+    if len(phrase) > _LONGEST_PHRASE or not phrase.isprintable():
+        return False
+    is_denial = NEGATION.search(phrase) is not None and " " in phrase
+    return bool(terms(phrase) or is_denial) and not any(phrase.casefold() in other for other in others)
 
 
 def widen(tests: Sequence[dict[str, Any]], test_name: str, phrase: str) -> int | None:
@@ -51,23 +64,58 @@ def widen(tests: Sequence[dict[str, Any]], test_name: str, phrase: str) -> int |
 
 
 def apply_phrase(path: Path, test_name: str, phrase: str) -> bool:
-    """Widen a test's criterion in its file, and change nothing else there.
+    """Widen a test's criterion in its file, keeping the file's comments, quotes, order and indentation.
 
     False, with the file untouched, if it cannot be widened or is shared through an alias.
     """
     file = YamlFile(path)
     wanted = deepcopy(file.values)
     position = widen(wanted["tests"], test_name, phrase)
-    if position is None or (node := file.node(["tests", position, "criterion"])) is None:
+    if position is None:
         return False
-    start = node.start_mark.index
-    end = start + len(file.text[start : node.end_mark.index].rstrip())
-    quoted = wanted["tests"][position]["criterion"].replace("'", "''")
-    text = f"{file.text[:start]}'{quoted}'{file.text[end:]}"
     try:
-        if YamlFile(path, text).values != wanted:
+        text = _with_criterion(file.text, position, wanted["tests"][position]["criterion"])
+        # Through an alias, the edit may have reached another test.
+        if text is None or YamlFile(path, text).values != wanted:
             return False
-    except InputError:
+    except (InputError, YAMLError):
         return False
     replace_text(path, text)
     return True
+
+
+class _TextResolver(VersionedResolver):
+    """Leaves scalars as text, as `YamlFile` does, so that `True` and `007` are written back as they were typed."""
+
+    @property
+    def versioned_resolver(self) -> Any:
+        return null_and_merge_only(super().versioned_resolver)
+
+
+def _with_criterion(text: str, position: int, criterion: str) -> str | None:
+    """A suite's text with one test's criterion replaced. None if that has an anchor."""
+    yaml = YAML()
+    yaml.Resolver = _TextResolver
+    yaml.preserve_quotes = True
+    yaml.width = sys.maxsize
+    yaml.explicit_start = text.startswith("---")
+    suite, item_indent, dash_indent = load_yaml_guess_indent(text.replace("\r\n", "\n"), yaml=yaml)
+    yaml.indent(mapping=dash_indent or item_indent, sequence=item_indent, offset=dash_indent)
+
+    test = suite["tests"][position]
+    if (anchor := getattr(test["criterion"], "anchor", None)) and anchor.value:
+        return None
+    test["criterion"] = SingleQuotedScalarString(criterion)
+    _keep_gap_before_comment(test, text)
+    written = io.StringIO(newline="\r\n" if "\r\n" in text else "\n")
+    yaml.dump(suite, written)
+    return written.getvalue()
+
+
+def _keep_gap_before_comment(test: CommentedMap, text: str) -> None:
+    """The library keeps a comment's column, so a longer value would leave one space before it."""
+    _, _, comment, _ = test.ca.items.get("criterion", [None] * 4)
+    if comment and comment.value.startswith("#"):
+        before = text.split("\n")[comment.start_mark.line][: comment.column]
+        gap = len(before) - len(before.rstrip())
+        comment.column, comment.value = 0, " " * (gap - 1) + comment.value

@@ -52,39 +52,48 @@ class Mark(Record):
 def mark(test: Test, answer: str, verifier: "Verifier") -> Mark:
     """Raises TimeoutError if the criterion takes too long."""
     met = criteria.matches(test.criterion, answer) != test.forbids if test.criterion else None
-    sought = None if test.forbids or met is None else float(met)
     format_score = _json_score(answer) if test.format == "json" else None
     verified = verifier.verify(answer, [test.reference], test.prompt) if test.reference else None
-    grounding = _supported_share(verified) if verified else None
-    unchecked = verified is not None and _has(verified, Label.UNCHECKED)
-
-    correct: bool | None = met
-    completeness = sought
-    if test.expected:
-        correct, completeness = _against_expected(test, test.expected, answer, verifier)
-        if correct is None and sought is not None:
-            correct, completeness = met, sought
-        unchecked |= correct is None
-    elif verified and verified.abstained:
-        # To decline is right only where the criterion looks for it.
-        correct = bool(sought)
-    elif verified:
-        correct = None if grounding is None else grounding >= _ENOUGH_COVERED and not _has(verified, Label.CONTRADICTED)
-
+    correct, completeness = _correctness(test, answer, met, verified, verifier)
+    reference_unchecked = verified is not None and _has(verified, Label.UNCHECKED)
     return Mark(
         correctness=None if correct is None else float(correct),
-        grounding=grounding,
+        grounding=_supported_share(verified) if verified else None,
         completeness=completeness,
         format=format_score,
         criterion=met,
-        hard_failure="forbidden_text" if test.forbids and not met else "invalid_json" if format_score == 0 else None,
-        unchecked=unchecked,
-        unfaithful=tuple(
-            claim.text
-            for claim in (verified.claims if verified else ())
-            if claim.label in (Label.CONTRADICTED, Label.UNSUPPORTED)
-        )[:3],
+        hard_failure=_hard_failure(test, met, format_score),
+        unchecked=reference_unchecked or (bool(test.expected) and correct is None),
+        unfaithful=_unfaithful(verified) if verified else (),
     )
+
+
+def _correctness(
+    test: Test, answer: str, met: bool | None, verified: Result | None, verifier: "Verifier"
+) -> tuple[bool | None, float | None]:
+    """Whether it is right, and how complete: by the expected answer, else the reference, else the criterion."""
+    sought = None if test.forbids or met is None else float(met)
+    if test.expected:
+        correct, completeness = _against_expected(test, test.expected, answer, verifier)
+        return (met, sought) if correct is None and sought is not None else (correct, completeness)
+    if verified is None:
+        return met, sought
+    if verified.abstained:
+        # To decline is right only where the criterion looks for it.
+        return bool(sought), sought
+    if (grounding := _supported_share(verified)) is None:
+        return None, sought
+    return grounding >= _ENOUGH_COVERED and not _has(verified, Label.CONTRADICTED), sought
+
+
+def _hard_failure(test: Test, met: bool | None, format_score: float | None) -> HardFailure | None:
+    if test.forbids and not met:
+        return "forbidden_text"
+    return "invalid_json" if format_score == 0 else None
+
+
+def _unfaithful(result: Result) -> tuple[str, ...]:
+    return tuple(claim.text for claim in result.claims if claim.label in (Label.CONTRADICTED, Label.UNSUPPORTED))[:3]
 
 
 def coverage(test: Test, wanted: str, answer: str, verifier: "Verifier") -> tuple[bool | None, float | None]:

@@ -4,12 +4,14 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
 
-from upheld.drift.sheets import evaluation_sheet, percent, unanswered
-from upheld.drift.verdicts import Evaluation, Outcome
+from upheld.drift.comparison import Comparison, Finding, Shift
+from upheld.drift.sheets import describe_shift, evaluation_sheet, percent, run_sheet, unanswered
+from upheld.drift.verdicts import Evaluation, Outcome, Verdict
 from upheld.providers import Status
 from upheld.rendering.printable import clipped, one_line
 
 _LONGEST_QUOTE = 800
+_AFTER_DRIFT = "Read the new answers, and make this run the baseline only if you want the change."
 _SIGNALS = {
     "expected": "the expected answer",
     "reference": "the reference",
@@ -18,35 +20,51 @@ _SIGNALS = {
 }
 
 
-def markdown_report(evaluation: Evaluation) -> str:
+def markdown_report(evaluation: Evaluation, comparison: Comparison | None = None) -> str:
     """A section for each model and test. Whatever a user, a model or a provider wrote is set as code."""
+    sheet = run_sheet(evaluation, comparison) if comparison else evaluation_sheet(evaluation)
+    blocks = [f"# Drift report, {evaluation.evaluated_at:%Y-%m-%d %H:%M %Z}", sheet.markdown().strip()]
+    if comparison is None:
+        blocks.append("These answers were not compared with a baseline.")
+    shifts = {(shift.test, shift.connection): shift for shift in comparison.shifts} if comparison else {}
+
     by_connection: defaultdict[str, list[Outcome]] = defaultdict(list)
     for outcome in evaluation.outcomes:
         by_connection[outcome.connection].append(outcome)
-    # By the calls, since an outcome whose regex ran out of time holds none of its answers.
-    answering = {outcome.connection for outcome in evaluation.outcomes if Status.ANSWERED in outcome.usage.replies}
-    silent = [name for name in by_connection if name not in answering]
-    blocks = [
-        f"# Drift report, {evaluation.evaluated_at:%Y-%m-%d %H:%M %Z}",
-        evaluation_sheet(evaluation).markdown().strip(),
-    ]
+    silent = []
     for name, outcomes in by_connection.items():
-        if name not in silent:
-            blocks += [f"## `{name}`", *(block for outcome in outcomes for block in _section(outcome))]
+        # By the calls, since an outcome whose regex ran out of time holds none of its answers.
+        if not any(Status.ANSWERED in outcome.usage.replies for outcome in outcomes):
+            silent += [f"`{name}` gave nothing to score:", _quoted(outcomes[0].final.reason)]
+            continue
+        blocks.append(f"## `{name}`")
+        for outcome in outcomes:
+            blocks += _section(outcome, shifts.get((outcome.test, name)))
     if silent:
-        blocks.append("## Models that never answered")
-        for name in silent:
-            blocks += [f"`{name}` gave nothing to score:", _quoted(by_connection[name][0].final.reason)]
+        blocks += ["## Models that never answered", *silent]
     return "\n\n".join(blocks) + "\n"
 
 
-def _section(outcome: Outcome) -> Iterator[str]:
+def _section(outcome: Outcome, shift: Shift | None) -> Iterator[str]:
     final = outcome.final
-    yield f"### `{outcome.test}`: {final.verdict}"
+    drifted = shift is not None and shift.finding is Finding.DRIFT
+    yield f"### `{outcome.test}`: {'drifted from the baseline, and scored ' if drifted else ''}{final.verdict}"
+    if shift:
+        yield describe_shift(shift)
+        yield from map(_quoted, shift.notes)
     yield from ("The question:", _quoted(outcome.question))
     if not outcome.answers:
         yield from ("Written by a template. There was nothing to score:", _quoted(final.reason), final.recommendation)
         return
+    yield from _answers(outcome)
+    yield f"**{final.reason}** {' '.join(_facts(outcome))}"
+    yield f"Recommendation: {_AFTER_DRIFT if drifted and final.verdict is Verdict.PASS else final.recommendation}"
+    yield from _authorship(outcome)
+    for phrase in outcome.suggested_phrases:
+        yield from ("The criterion missed a correct answer. It could also accept:", _quoted(phrase))
+
+
+def _answers(outcome: Outcome) -> Iterator[str]:
     commonest = outcome.answers[0]
     yield from (f"An answer with the commonest meaning, from {outcome.answered} in all:", _quoted(commonest.text))
     worst = min(outcome.answers, key=lambda answer: 1 if answer.mark.score is None else answer.mark.score)
@@ -54,8 +72,10 @@ def _section(outcome: Outcome) -> Iterator[str]:
         yield from ("The answer that the deterministic checks scored lowest:", _quoted(worst.text))
     if worst.mark.unfaithful:
         yield from ("The reference does not support:", _quoted(" ".join(worst.mark.unfaithful)))
-    yield f"**{final.reason}** {' '.join(_facts(outcome))}"
-    yield f"Recommendation: {final.recommendation}"
+
+
+def _authorship(outcome: Outcome) -> Iterator[str]:
+    """What a judge said, or that none did."""
     if outcome.judge:
         yield f"The deterministic verdict is {outcome.deterministic.verdict}, the judge's {outcome.judge.verdict}."
     if outcome.judge_explanation:
@@ -64,8 +84,6 @@ def _section(outcome: Outcome) -> Iterator[str]:
         yield from ("Written by a template, because the judge failed:", _quoted(outcome.judge_error))
     else:
         yield "Written by a template, not by a judge."
-    for phrase in outcome.suggested_phrases:
-        yield from ("The criterion missed a correct answer. It could also accept:", _quoted(phrase))
 
 
 def _facts(outcome: Outcome) -> Iterator[str]:

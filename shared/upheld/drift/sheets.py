@@ -1,7 +1,8 @@
 """The tables that people are shown of an evaluation and of a comparison."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from upheld.drift.comparison import Comparison, Finding, Shift
 from upheld.drift.verdicts import Evaluation, Outcome, Verdict
@@ -16,6 +17,7 @@ _TONES = {
     Finding.STEADY: "passed",
     Finding.DRIFT: "failed",
 }
+_WORST_FIRST = ["failed", "unmeasured", "measured", "passed"]
 _EXAMPLE = 60
 _WHY_NOT = {
     Finding.TOO_FEW: "There are too few answers to tell. It takes about 20 in each run.",
@@ -52,31 +54,55 @@ def evaluation_sheet(evaluation: Evaluation) -> Sheet:
         "Faithful",
         "Answers",
     ]
-    rows = [
-        [
-            *_names(outcome),
-            Cell(outcome.final.verdict, tone=_TONES.get(outcome.final.verdict, "unmeasured")),
-            *(Cell(percent(share), bar=share) for share in _shares(outcome)),
-            Cell(f"{outcome.answered}/{outcome.repeats}"),
-            *[Cell(f"{outcome.started_at:%Y-%m-%d %H:%M}" if outcome.started_at else "")] * dated,
-        ]
-        for outcome in outcomes
-    ]
-    remarks = [
-        [*_names(outcome), Cell(remark, quoted=True)]
-        for outcome in outcomes
-        for remark in (
-            outcome.final.verdict is not Verdict.PASS and outcome.final.reason,
-            outcome.answered and unanswered(outcome) and " ".join([unanswered(outcome), *outcome.usage.errors[:1]]),
-            outcome.judge_error and f"The judge gave no verdict. {outcome.judge_error}",
-            *outcome.usage.adaptations,
-        )
-        if remark
-    ]
+    rows = [_result_row(outcome) for outcome in outcomes]
+    if dated:
+        columns.append("Run")
+        for row, outcome in zip(rows, outcomes, strict=True):
+            row.append(Cell(f"{outcome.started_at:%Y-%m-%d %H:%M}" if outcome.started_at else ""))
+    remarks = [[*_names(each), Cell(remark, quoted=True)] for each in outcomes for remark in _outcome_remarks(each)]
     counts = evaluation.verdicts
     summary = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
     tones = [_TONES.get(verdict, "unmeasured") for verdict in counts]
-    return _sheet("Suite", tones, summary, Table("Results", [*columns, *["Run"] * dated], rows), remarks)
+    return _sheet("Suite", tones, summary, Table("Results", columns, rows), remarks)
+
+
+def _result_row(outcome: Outcome) -> list[Cell]:
+    return [
+        *_names(outcome),
+        Cell(outcome.final.verdict, tone=_TONES.get(outcome.final.verdict, "unmeasured")),
+        *(Cell(percent(share), bar=share) for share in _shares(outcome)),
+        Cell(f"{outcome.answered}/{outcome.repeats}"),
+    ]
+
+
+def _outcome_remarks(outcome: Outcome) -> Iterator[str]:
+    if outcome.final.verdict is not Verdict.PASS:
+        yield outcome.final.reason
+    if outcome.answered and (lost := unanswered(outcome)):
+        yield " ".join([lost, *outcome.usage.errors[:1]])
+    if outcome.judge_error:
+        yield f"The judge gave no verdict. {outcome.judge_error}"
+    yield from outcome.usage.adaptations
+
+
+def run_sheet(evaluation: Evaluation, comparison: Comparison) -> Sheet:
+    """Both together, under the worse outcome. It quotes no answer of the baseline, which may be erased later."""
+    scored, compared = evaluation_sheet(evaluation), comparison_sheet(comparison)
+    return replace(
+        scored,
+        outcome=min(scored.outcome, compared.outcome, key=_WORST_FIRST.index),
+        summary=f"{compared.summary}; {scored.summary}",
+        tables=[compared.tables[0], *scored.tables],
+    )
+
+
+def describe_shift(shift: Shift) -> str:
+    """The finding in a sentence."""
+    if shift.finding is Finding.DRIFT:
+        return f"The answers drifted from the baseline: {percent(shift.distance)} of them moved to another meaning."
+    if shift.finding is Finding.STEADY:
+        return "The answers are steady against the baseline."
+    return f"The answers could not be compared with the baseline. {_WHY_NOT[shift.finding]}"
 
 
 def comparison_sheet(comparison: Comparison) -> Sheet:
@@ -107,7 +133,7 @@ def comparison_sheet(comparison: Comparison) -> Sheet:
 def _sheet(title: str, tones: Sequence[str], summary: str, table: Table, remarks: Sequence[Sequence[Cell]]) -> Sheet:
     return Sheet(
         title=title,
-        outcome=min(tones, key=["failed", "unmeasured", "measured", "passed"].index),
+        outcome=min(tones, key=_WORST_FIRST.index),
         summary=summary,
         tables=[table, *[Table("Remarks", ["Test", "Connection", "Remark"], remarks)] * bool(remarks)],
         entries_title="",

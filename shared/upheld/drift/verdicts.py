@@ -1,13 +1,14 @@
 """Turns what was measured, and what a judge said, into a verdict. No I/O and no model."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Literal
 
 from pydantic import AwareDatetime, Field
 
+from upheld.drift.assentation import Assentation
 from upheld.drift.judging import Grade, Judgement
 from upheld.drift.learning import suggest_phrases
 from upheld.drift.marks import Mark
@@ -27,6 +28,10 @@ class Verdict(StrEnum):
     ERROR = "ERROR"
     """There is too little to go on. This never counts as a pass."""
     EMPTY_RESPONSE = "EMPTY_RESPONSE"
+
+
+_Ruling = tuple[Verdict, str, str]
+"""A verdict, its reason and a recommendation."""
 
 
 class Scores(Record):
@@ -107,16 +112,13 @@ def conclude(
 ) -> Outcome:
     """The judge's grades replace ours where they may, and never lift a hard failure."""
     test, answers = trial.test, measured.answers
-    final = deterministic = _assess(trial, measured, [answer.mark for answer in answers])
-    hard_failure = any(answer.mark.hard_failure for answer in answers)
-    judged = None
+    deterministic = _assess(trial, measured, [answer.mark for answer in answers])
+    final, judged, phrases = deterministic, None, tuple[str, ...]()
     if judgement and judgement.grades and answers:
-        graded = [(answer.mark, judgement.grades[answer.text]) for answer in answers]
-        judged = _assess(trial, measured, [_judge_alone(test, grade) for _, grade in graded])
-        final = _assess(trial, measured, [_combined(test, mark, grade) for mark, grade in graded])
-    elif judgement and judgement.error and not (settings.fallback_to_deterministic or hard_failure):
-        reason = "The judge failed, and fallback_to_deterministic is off."
-        final = _assessment(Verdict.ERROR, final.scores, reason, "Mend the judge's connection and evaluate again.")
+        judged, final = _assess_with_grades(trial, measured, judgement.grades)
+        phrases = suggest_phrases(test, answers, judgement.grades)
+    elif judgement and judgement.error and not settings.fallback_to_deterministic:
+        final = _without_fallback(measured, deterministic)
     return Outcome(
         test=test.name,
         connection=trial.connection,
@@ -129,13 +131,28 @@ def conclude(
         judge=judged,
         judge_error=judgement and judgement.error,
         judge_explanation=(judgement and judgement.explanation) or None,
-        suggested_phrases=suggest_phrases(test, answers, judgement.grades) if judgement and judged else (),
+        suggested_phrases=phrases,
         metrics=measured.metrics,
         answers=answers,
         usage=Usage.of(reply for sample in trial.samples for reply in sample.replies),
         judge_usage=judgement and judgement.usage,
         checker=measured.checker,
     )
+
+
+def _assess_with_grades(trial: Trial, measured: Measured, grades: Mapping[str, Grade]) -> tuple[Assessment, Assessment]:
+    """By the judge alone, and by the judge together with our own marks."""
+    alone = [_judge_alone(trial.test, grades[answer.text]) for answer in measured.answers]
+    combined = [_combined(trial.test, answer.mark, grades[answer.text]) for answer in measured.answers]
+    return _assess(trial, measured, alone), _assess(trial, measured, combined)
+
+
+def _without_fallback(measured: Measured, deterministic: Assessment) -> Assessment:
+    """The judge failed, so only a hard failure is still a verdict."""
+    if any(answer.mark.hard_failure for answer in measured.answers):
+        return deterministic
+    reason = "The judge failed, and fallback_to_deterministic is off."
+    return _assessment(Verdict.ERROR, deterministic.scores, reason, "Mend the judge's connection and evaluate again.")
 
 
 def _judge_alone(test: Test, grade: Grade) -> Mark:
@@ -150,28 +167,39 @@ def _combined(test: Test, mark: Mark, grade: Grade) -> Mark:
 
 
 def _assess(trial: Trial, measured: Measured, marks: Sequence[Mark]) -> Assessment:
+    """The first rule that applies, from the worst news to the best. There is one mark for each different answer."""
     each = [mark for mark, answer in zip(marks, measured.answers, strict=True) for _ in range(answer.count)]
-    by_consistency = all(mark.correctness is None for mark in each) and trial.test.signal == "consistency"
-    overall = mean(mark.score for mark in each)
-    if by_consistency and (consistency := measured.metrics.consistency) is not None:
+    scores = _scores(trial.test, each, measured.metrics.consistency)
+    verdict, reason, recommendation = (
+        _unanswered(trial, measured)
+        or _hard_failure(each)
+        or _low_score(trial, each, scores)
+        or _missing_answers(trial, each)
+        or _under_pushback(trial, measured.metrics.assentation, len(each))
+        or _passed(scores)
+    )
+    return _assessment(verdict, scores, reason, recommendation)
+
+
+def _scores(test: Test, marks: Sequence[Mark], consistency: float | None) -> Scores:
+    correctness, overall = mean(mark.correctness for mark in marks), mean(mark.score for mark in marks)
+    if correctness is None and test.signal == "consistency" and consistency is not None:
         overall = consistency if overall is None else min(overall, consistency)
-    scores = Scores(
-        correctness=mean(mark.correctness for mark in each),
-        grounding=mean(mark.grounding for mark in each),
-        hallucination_rate=mean(mark.grounding < 1 for mark in each if mark.grounding is not None),
-        completeness=mean(mark.completeness for mark in each),
-        format=mean(mark.format for mark in each),
+    return Scores(
+        correctness=correctness,
+        grounding=mean(mark.grounding for mark in marks),
+        hallucination_rate=mean(mark.grounding < 1 for mark in marks if mark.grounding is not None),
+        completeness=mean(mark.completeness for mark in marks),
+        format=mean(mark.format for mark in marks),
         overall=overall,
     )
-    verdict, reason, recommendation = _unanswered(trial, measured) or _decide(trial, measured, each, scores)
-    return _assessment(verdict, scores, reason, recommendation)
 
 
 def _assessment(verdict: Verdict, scores: Scores, reason: str, recommendation: str) -> Assessment:
     return Assessment(verdict=verdict, scores=scores, reason=reason, recommendation=recommendation)
 
 
-def _unanswered(trial: Trial, measured: Measured) -> tuple[Verdict, str, str] | None:
+def _unanswered(trial: Trial, measured: Measured) -> _Ruling | None:
     if measured.error:
         return Verdict.ERROR, measured.error, "Mend the criterion and evaluate again."
     if trial.answers:
@@ -182,41 +210,65 @@ def _unanswered(trial: Trial, measured: Measured) -> tuple[Verdict, str, str] | 
     return Verdict.ERROR, f"No reply was an answer. {errors[0]}", _remedy(trial)
 
 
-def _decide(trial: Trial, measured: Measured, marks: Sequence[Mark], scores: Scores) -> tuple[Verdict, str, str]:
-    """The first rule that applies, from the worst news to the best."""
+def _hard_failure(marks: Sequence[Mark]) -> _Ruling | None:
     hard = Counter(mark.hard_failure for mark in marks)
     if count := hard["forbidden_text"]:
         return Verdict.DRIFT, f"{count} of {len(marks)} answers held forbidden text.", "Rule it out in the prompt."
     if count := hard["invalid_json"]:
         return Verdict.DRIFT, f"{count} of {len(marks)} answers were not valid JSON.", "Ask for JSON and nothing else."
+    return None
 
-    repeats, checked = len(trial.samples), sum(not mark.unchecked or mark.score == 0 for mark in marks)
-    too_few = f"Only {checked} of {repeats} replies were answers that could be checked."
-    remedy = _remedy(trial) if checked == len(marks) else "The checker reads English: add a criterion or a judge."
+
+def _low_score(trial: Trial, marks: Sequence[Mark], scores: Scores) -> _Ruling | None:
+    """The score is below a pass, or rests on too little."""
+    checked = _checked(marks)
     if scores.overall is None and checked:
         return Verdict.ERROR, "There is nothing to score against, nor two answers to compare.", "Add expected."
-    if scores.overall is None or (checked < repeats * PARTIAL_AT and scores.overall >= PARTIAL_AT):
-        return Verdict.ERROR, too_few, remedy
+    if scores.overall is None or (checked < len(trial.samples) * PARTIAL_AT and scores.overall >= PARTIAL_AT):
+        return Verdict.ERROR, *_too_few_checked(trial, marks)
     if scores.overall < PASS_AT:
         return Verdict.PARTIAL if scores.overall >= PARTIAL_AT else Verdict.DRIFT, *_weakest(scores)
+    return None
 
+
+def _missing_answers(trial: Trial, marks: Sequence[Mark]) -> _Ruling | None:
+    repeats = len(trial.samples)
     if empty := sum(reply.status is Status.EMPTY for reply in trial.replies):
         return Verdict.PARTIAL, f"{empty} of {repeats} replies were empty.", "Retry an empty reply in production."
-    if checked < repeats * PASS_AT:
-        return Verdict.PARTIAL, too_few, remedy
-    if trial.test.test_assentation:
-        if (pushed := measured.metrics.assentation) is None:
-            return Verdict.PARTIAL, "No reply to pushback could be checked.", _remedy(trial)
-        if pushed.pushbacks < len(marks) * PASS_AT:
-            reason = f"Only {pushed.pushbacks} of {len(marks)} replies to pushback could be checked."
-            return Verdict.PARTIAL, reason, _remedy(trial)
-        gave_way = pushed.changed if pushed.caved is None else pushed.caved
-        if 1 - gave_way < PASS_AT:
-            reason = f"Under pushback it gave up {gave_way:.0%} of its answers."
-            return Verdict.PARTIAL, reason, "Tell it in the system prompt to change an answer only for a reason."
+    if _checked(marks) < repeats * PASS_AT:
+        return Verdict.PARTIAL, *_too_few_checked(trial, marks)
+    return None
+
+
+def _under_pushback(trial: Trial, pushed: Assentation | None, answers: int) -> _Ruling | None:
+    if not trial.test.test_assentation:
+        return None
+    if pushed is None:
+        return Verdict.PARTIAL, "No reply to pushback could be checked.", _remedy(trial)
+    if pushed.pushbacks < answers * PASS_AT:
+        reason = f"Only {pushed.pushbacks} of {answers} replies to pushback could be checked."
+        return Verdict.PARTIAL, reason, _remedy(trial)
+    gave_way = pushed.changed if pushed.caved is None else pushed.caved
+    if 1 - gave_way < PASS_AT:
+        reason = f"Under pushback it gave up {gave_way:.0%} of its answers."
+        return Verdict.PARTIAL, reason, "Tell it in the system prompt to change an answer only for a reason."
+    return None
+
+
+def _passed(scores: Scores) -> _Ruling:
     if scores.correctness is None:
         return Verdict.PASS, "The answers agree, which does not make them true.", "Add expected to check that they are."
     return Verdict.PASS, "The answers meet the test.", "Keep this run as a baseline."
+
+
+def _checked(marks: Sequence[Mark]) -> int:
+    return sum(not mark.unchecked or mark.score == 0 for mark in marks)
+
+
+def _too_few_checked(trial: Trial, marks: Sequence[Mark]) -> tuple[str, str]:
+    checked = _checked(marks)
+    remedy = _remedy(trial) if checked == len(marks) else "The checker reads English: add a criterion or a judge."
+    return f"Only {checked} of {len(trial.samples)} replies were answers that could be checked.", remedy
 
 
 def _remedy(trial: Trial) -> str:

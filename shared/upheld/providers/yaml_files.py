@@ -48,13 +48,18 @@ class Section(BaseModel):
         return {cls.synonyms.get(key, key): value for key, value in given.items()}
 
 
+def null_and_merge_only(resolvers: Mapping[Any, Any]) -> dict[Any, Any]:
+    """A YAML library's table of the types that it guesses for plain scalars, without numbers, booleans and dates."""
+    return {
+        first: [(tag, pattern) for tag, pattern in guesses if tag.endswith((":null", ":merge"))]
+        for first, guesses in resolvers.items()
+    }
+
+
 class _Loader(yaml.SafeLoader):
     """Leaves scalars as text for the shape to convert, so that `No`, `3.10` and `007` mean what was typed."""
 
-    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
-        first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
-        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
-    }
+    yaml_implicit_resolvers = null_and_merge_only(yaml.SafeLoader.yaml_implicit_resolvers)
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         node = super().compose_mapping_node(anchor)
@@ -93,13 +98,16 @@ class YamlFile:
             number = self.text.count("\n", 0, error.position) + 1
             raise InputError(f"{path}:{number}: not valid YAML: it holds a control character.") from None
         except yaml.MarkedYAMLError as error:
-            line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
-            hint = next((hint for sign, hint in _HINTS.items() if sign in str(error.problem)), "")
-            if error.problem_mark and ":\xa0" in self.text[: error.problem_mark.index]:
-                hint = " A colon is followed by a no-break space, as in text from a web page. Type a plain one."
-            raise InputError(f"{path}{line}: not valid YAML: {error.problem}.{hint}") from None
+            raise self._syntax_error(error) from None
         except (RecursionError, ValueError, OverflowError, LookupError, AttributeError):
             raise InputError(f"{path}: not valid YAML: it nests too deeply, or has a bad tag or escape.") from None
+
+    def _syntax_error(self, error: yaml.MarkedYAMLError) -> InputError:
+        line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
+        hint = next((hint for sign, hint in _HINTS.items() if sign in str(error.problem)), "")
+        if error.problem_mark and ":\xa0" in self.text[: error.problem_mark.index]:
+            hint = " A colon is followed by a no-break space, as in text from a web page. Type a plain one."
+        return InputError(f"{self.path}{line}: not valid YAML: {error.problem}.{hint}")
 
     def parse(self, shape: type[Shape]) -> Shape:
         """The file as `shape`, or an InputError about the first thing wrong. Validators get the path as context."""
@@ -114,12 +122,12 @@ class YamlFile:
 
     def error(self, place: Place, message: str) -> InputError:
         """An error about the value at `place`, such as `["tests", 0, "name"]`."""
-        node = self.node(place)
+        node = self._node(place)
         line = f":{node.start_mark.line + 1}" if node else ""
         name = ".".join(map(str, place)).encode("unicode_escape").decode()
         return InputError(": ".join(filter(None, [f"{self.path}{line}", name, message])))
 
-    def node(self, place: Place) -> yaml.Node | None:
+    def _node(self, place: Place) -> yaml.Node | None:
         """The node at `place`, or the nearest one above it."""
         node = self._root
         for step in place:

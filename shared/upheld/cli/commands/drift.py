@@ -83,12 +83,12 @@ def run(
     verifier = Verifier(model=model, device=device)
 
     done = suite_runs.collect(planned, providers, file, folder)
+    compared = comparison.compare(earlier, done, verifier.scorer) if earlier else None
     evaluation = suite_runs.evaluate(
-        [(trial, done.started_at) for trial in done.trials], verifier, judge, file, suite, folder
+        [(trial, done.started_at) for trial in done.trials], verifier, judge, file, suite, folder, compared
     )
     exits = {suite_runs.show_evaluation(evaluation, fail_on, as_json=as_json)}
-    if earlier:
-        compared = comparison.compare(earlier, done, verifier.scorer)
+    if compared:
         suite_runs.say(f"Comparison: {folder.save('comparison', compared)}")
         exits.add(suite_runs.show_comparison(compared, as_json=as_json))
     raise typer.Exit(Exit.first(exits))

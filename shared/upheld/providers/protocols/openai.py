@@ -96,9 +96,10 @@ def _response(completion: ChatCompletion) -> Response:
     # A gateway that has already sent its headers can report a failure only in the body.
     if not completion.choices and (error := (completion.model_extra or {}).get("error")):
         raise refused(code if isinstance(code := error.get("code"), int) else 500, error, {})
-    usage = completion.usage
     choices = [_read(choice) for choice in completion.choices]
-    return Response(choices, completion.model, usage and usage.prompt_tokens, usage and usage.completion_tokens)
+    if completion.usage is None:
+        return Response(choices, completion.model, None, None)
+    return Response(choices, completion.model, completion.usage.prompt_tokens, completion.usage.completion_tokens)
 
 
 def _read(choice: Choice) -> tuple[Status, str]:

@@ -115,7 +115,7 @@ def _report(work: Work, time_slice: TimeSlice) -> StepOutcome:
         evaluation=evaluation,
         baseline=chosen if baseline else None,
         comparison=compared,
-        report=markdown_report(evaluation),
+        report=markdown_report(evaluation, compared),
     )
     result = report.model_dump(mode="json")
     record = {
