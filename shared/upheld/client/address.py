@@ -48,21 +48,29 @@ class Address:
 def find(url: str | None = None, key: str | None = None, key_name: KeyName = "api_key") -> Address:
     """What is given, else the settings, else the local stack, whose own keys go to no other address."""
     if not (url and key):
-        settings = ClientSettings.load()
-        secret: SecretStr | None = getattr(settings, key_name)
-        url, key = url or settings.url, key or (secret.get_secret_value() if secret else None)
-        if url is None:
-            state = State.read(settings.folder)
-            if state is None or state.url is None:
-                raise InputError(
-                    f"No stack has run in {settings.folder}. Run `upheld up`, or set UPHELD_URL or UPHELD_DATA_DIR."
-                )
-            url, key = state.url, key or getattr(state, key_name)
+        url, key = _from_settings(url, key, key_name)
     if not (key := (key or "").strip()):
         raise InputError(f"Set UPHELD_{key_name.upper()} to a key of the service at UPHELD_URL.")
     if not (key.isascii() and key.isprintable()):
         raise InputError("The key has a character that a request cannot carry.")
     return Address(_parse(url.strip()), key)
+
+
+def _from_settings(url: str | None, key: str | None, key_name: KeyName) -> tuple[str, str | None]:
+    """Fill in whichever was not given."""
+    settings = ClientSettings.load()
+    secret: SecretStr | None = getattr(settings, key_name)
+    if secret and not key:
+        key = secret.get_secret_value()
+    url = url or settings.url
+    if url is not None:
+        return url, key
+    state = State.read(settings.folder)
+    if state is None or state.url is None:
+        raise InputError(
+            f"No stack has run in {settings.folder}. Run `upheld up`, or set UPHELD_URL or UPHELD_DATA_DIR."
+        )
+    return state.url, key or getattr(state, key_name)
 
 
 def _parse(text: str) -> httpx2.URL:

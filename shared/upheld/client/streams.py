@@ -140,18 +140,11 @@ class Stream:
     async def _talk(self, socket: AsyncWebSocketSession, texts: AsyncIterator[str], release: _Release) -> Any:
         """Until `done`, whose job it gives."""
         # The clock stands still while the model writes, since only then may the service have nothing to say.
-        clock, reading = anyio.move_on_after(self._timeout), anyio.CancelScope()
+        clock = anyio.move_on_after(self._timeout)
+        writer = _Writer(socket)
 
         async def write(texts: AsyncIterator[str]) -> None:
-            nonlocal reading
-            while not self.halted:
-                text = None
-                # A halt interrupts the wait for a chunk, and never a frame that is half written.
-                with (reading := anyio.CancelScope()):
-                    text = await anext(texts, None)
-                if text is None:
-                    break
-                await _send(socket, {"type": "text", "text": text})
+            await writer.send_texts(texts)
             clock.deadline = anyio.current_time() + self._timeout
             await _send(socket, {"type": "finish"})
 
@@ -169,7 +162,7 @@ class Stream:
                             release(text)
                         case {"type": "halted"}:
                             self.halted = True
-                            reading.cancel()
+                            writer.halt()
                         case {"type": "error", "error": {"code": str(code), "message": str(reason)}}:
                             raise self._error(code, one_line(reason))
                 tasks.cancel_scope.cancel()
@@ -200,6 +193,29 @@ class Stream:
         if code in _REFUSALS:
             return RefusedError(reason, _REFUSALS[code], code)
         return (ServiceTimeoutError if code == "timeout" else ServiceError)(reason, self.job_id)
+
+
+class _Writer:
+    """Sends the model's text to the service, until it ends or the service halts the stream."""
+
+    def __init__(self, socket: AsyncWebSocketSession) -> None:
+        self._socket = socket
+        self._halted = False
+        self._waiting = anyio.CancelScope()
+
+    async def send_texts(self, texts: AsyncIterator[str]) -> None:
+        while not self._halted:
+            text, self._waiting = None, anyio.CancelScope()
+            with self._waiting:
+                text = await anext(texts, None)
+            if text is None:
+                break
+            await _send(self._socket, {"type": "text", "text": text})
+
+    def halt(self) -> None:
+        """Interrupts the wait for a chunk, and never a frame that is half written."""
+        self._halted = True
+        self._waiting.cancel()
 
 
 async def _send(socket: AsyncWebSocketSession, message: dict[str, Any]) -> None:

@@ -1,7 +1,8 @@
 """Whether an answer's citations exist, cover its claims and bear them out."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from upheld.domain.case import Case
 from upheld.domain.result import Label
@@ -13,6 +14,17 @@ from upheld.verification.markup import read_words
 
 _METRICS = ("citation_validity", "citation_completeness", "citation_support")
 _UNCITED: dict[str, Measure] = dict.fromkeys(_METRICS, "no citations")
+
+
+class _Claim(NamedTuple):
+    verdict: Verdict
+    sources: Sequence[str]
+    """The ids of those that its own markers cite."""
+
+
+class _Citation(NamedTuple):
+    source: str
+    holds: bool
 
 
 def has_markers(answer: str) -> bool:
@@ -35,35 +47,57 @@ def grade_citations(
     names = dict.fromkeys([*(listed or ()), *(name for found in markers for name in found)])
     if listed is None and not names:
         return _UNCITED, []
-    dangling = [name for name in names if resolve(name, ids) is None]
-    claims = [(v, cited(found, ids)) for v, found in zip(verdicts, markers, strict=True) if v.label != Label.SKIPPED]
+    claims = [
+        _Claim(verdict, cited(found, ids))
+        for verdict, found in zip(verdicts, markers, strict=True)
+        if verdict.label != Label.SKIPPED
+    ]
+    support, cited_for_all = _Support(case, judge), cited(listed or (), ids)
+    return _grades(
+        names=list(names),
+        dangling=[name for name in names if resolve(name, ids) is None],
+        citations=list(_citations(claims, cited_for_all, support)),
+        covered=[_is_covered(claim, cited_for_all, support) for claim in claims],
+    )
 
-    support = _Support(case, judge)
-    supports = support.holds
-    earned: list[tuple[str, bool]] = []
-    for verdict, sources in claims:
-        together = bool(sources) and supports(sources, verdict)
-        # One of several sources earns its place if it is enough alone, or if the others are not enough without it.
-        earned += [
-            (
-                source,
-                together
-                and (len(sources) == 1 or supports([source], verdict) or not supports({*sources} - {source}, verdict)),
-            )
-            for source in sources
-        ]
-    for_all = cited(listed or (), ids)
-    asserted = [verdict for verdict, _ in claims]
-    earned += [(source, support.holds_for_any(source, asserted)) for source in for_all if claims]
-    covered = [bool(sources) or (bool(for_all) and supports(for_all, verdict)) for verdict, sources in claims]
 
+def _citations(claims: Sequence[_Claim], cited_for_all: Sequence[str], support: "_Support") -> Iterator[_Citation]:
+    """Each source that a claim cites, and then each that the whole answer does."""
+    for claim in claims:
+        for source in claim.sources:
+            yield _Citation(source, _earns_its_place(source, claim, support))
+    if verdicts := [claim.verdict for claim in claims]:
+        for source in cited_for_all:
+            yield _Citation(source, support.holds_for_any(source, verdicts))
+
+
+def _earns_its_place(source: str, claim: _Claim, support: "_Support") -> bool:
+    """The claim's sources are enough together, and this one is enough alone or the others need it."""
+    if not support.holds(claim.sources, claim.verdict):
+        return False
+    others = set(claim.sources) - {source}
+    return not others or support.holds([source], claim.verdict) or not support.holds(others, claim.verdict)
+
+
+def _is_covered(claim: _Claim, cited_for_all: Sequence[str], support: "_Support") -> bool:
+    """It cites a source itself, or the sources of the whole answer are enough for it."""
+    if claim.sources:
+        return True
+    return bool(cited_for_all) and support.holds(cited_for_all, claim.verdict)
+
+
+def _grades(
+    *, names: list[str], dangling: list[str], citations: list[_Citation], covered: list[bool]
+) -> tuple[dict[str, Measure], list[str]]:
+    held = sum(citation.holds for citation in citations)
     measures: dict[str, Measure] = {
         "citation_validity": 1 - len(dangling) / len(names) if names else "no citations",
         "citation_completeness": sum(covered) / len(covered) if covered else "the answer asserts nothing",
-        "citation_support": sum(good for _, good in earned) / len(earned) if earned else "no claim cites a source",
+        "citation_support": held / len(citations) if citations else "no claim cites a source",
     }
+    miscited = dict.fromkeys(citation.source for citation in citations if not citation.holds)
     problems = [f"Cites {name}, which is no source." for name in dangling]
-    problems += dict.fromkeys(f"Cites {source} for what it does not say." for source, good in earned if not good)
+    problems += [f"Cites {source} for what it does not say." for source in miscited]
     if not all(covered):
         problems.append(f"{covered.count(False)} of {len(covered)} claims have no citation that holds.")
     return measures, problems

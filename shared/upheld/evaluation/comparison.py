@@ -4,7 +4,7 @@ import heapq
 import math
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
@@ -46,6 +46,49 @@ class _Before(NamedTuple):
     faults: tuple[int, ...]
 
 
+class _Changes:
+    """Adds up what changed, one pair of cases at a time."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names = names
+        self._before, self._after = array("d"), array("d")
+        self._worst: list[tuple[float, int, CaseResult]] = []
+        self.fixed = self.broken = 0
+        self.unknown: defaultdict[str, list[float]] = defaultdict(list)
+        """For each metric, the greatest worsening of each case that has a value in only one report."""
+
+    def add(self, old: _Before, case: CaseResult) -> None:
+        values = _values(case, self._names)
+        self._before.extend(old.values)
+        self._after.extend(values)
+        self._note_unknowns(old, case, values)
+        self.fixed += old.passed is False and case["passed"] is True
+        fall = 0.0 if math.isnan(old.values[0] - values[0]) else old.values[0] - values[0]
+        if news := _what_is_new(case, old, fall):
+            self.broken += 1
+            keep = heapq.heappush if len(self._worst) < _MOST_LISTED else heapq.heappushpop
+            keep(self._worst, (fall, -self.broken, news))
+
+    def _note_unknowns(self, old: _Before, case: CaseResult, values: Sequence[float]) -> None:
+        # A value that went with its answer, citations or ranking is as unknown as one that an error took. What an
+        # abstention lacks, its score has paid for.
+        abstained = case["metrics"].get("abstention_rate") == 1
+        for name, was, now in zip(self._names, old.values, values, strict=True):
+            if math.isnan(was) != math.isnan(now) and (old.errored if math.isnan(was) else not abstained):
+                self.unknown[name].append(_greatest_worsening(name, was, now))
+
+    def differences(self) -> dict[str, Difference]:
+        width = len(self._names)
+        return {
+            name: found
+            for column, name in enumerate(self._names)
+            if (found := difference(self._before[column::width], self._after[column::width]))
+        }
+
+    def worst_cases(self) -> list[CaseResult]:
+        return [case for _, _, case in sorted(self._worst, reverse=True)]
+
+
 def compare(
     current: Report,
     baseline: Report,
@@ -61,59 +104,47 @@ def compare(
     """
     _refuse_unlike(current, baseline)
     setup = current.overview.setup
-    names = setup.metrics
     require_metrics(metrics, setup)
     if max_regression is not None and not 0 <= max_regression <= 1:
         raise InputError("The greatest regression must be from 0 to 1.")
 
-    waiting: defaultdict[str, list[_Before]] = defaultdict(list)
-    for case in baseline.cases:
-        faults = tuple(map(hash, [*case.get("problems", ()), *(c["text"] for c in case.get("failed_claims", ()))]))
-        waiting[case["key"]].append(_Before(_values(case, names), case["passed"], bool(case["error"]), faults))
-    for same_key in waiting.values():
-        same_key.reverse()
-    before, after = array("d"), array("d")
-    unknown: defaultdict[str, list[float]] = defaultdict(list)
-    fixed = broken = 0
-    worst: list[tuple[float, int, CaseResult]] = []
-    for case in current.cases:
-        if not waiting[case["key"]]:
-            raise InputError(f"Case {case['id']!r} is not in the baseline, whose fingerprint says that it should be.")
-        old, values = waiting[case["key"]].pop(), _values(case, names)
-        before.extend(old.values)
-        after.extend(values)
-        # A value that went with its answer, citations or ranking is as unknown as one that an error took. What an
-        # abstention lacks, its score has paid for.
-        abstained = case["metrics"].get("abstention_rate") == 1
-        for name, was, now in zip(names, old.values, values, strict=True):
-            if math.isnan(was) != math.isnan(now) and (old.errored if math.isnan(was) else not abstained):
-                unknown[name].append(_greatest_worsening(name, was, now))
-        fixed += old.passed is False and case["passed"] is True
-        fall = 0.0 if math.isnan(old.values[0] - values[0]) else old.values[0] - values[0]
-        if news := _what_is_new(case, old, fall):
-            broken += 1
-            (heapq.heappush if len(worst) < _MOST_LISTED else heapq.heappushpop)(worst, (fall, -broken, news))
-
-    differences = {
-        name: found
-        for column, name in enumerate(names)
-        if (found := difference(before[column :: len(names)], after[column :: len(names)]))
-    }
+    changes = _Changes(setup.metrics)
+    for old, case in _paired(current, baseline, setup.metrics):
+        changes.add(old, case)
+    differences = changes.differences()
     gates = []
     if max_regression is not None:
-        usual = ["score", *SCORE_PARTS, *retrieval_metrics(setup.k)]
-        gated = metrics or [name for name in usual if baseline.metrics.get(name) is not None] or ["score"]
-        gates = [_gate(name, differences.get(name), unknown[name], max_regression, significant_only) for name in gated]
+        for name in metrics or _usually_gated(baseline, setup):
+            gates.append(_gate(name, differences.get(name), changes.unknown[name], max_regression, significant_only))
     return Comparison(
         outcome=Outcome.worst(gate.outcome for gate in gates) if differences else Outcome.UNMEASURED,
         judge=setup.judge,
         total=current.overview.total,
         metrics=differences,
         gates=gates,
-        fixed=fixed,
-        broken=broken,
-        cases=[case for _, _, case in sorted(worst, reverse=True)],
+        fixed=changes.fixed,
+        broken=changes.broken,
+        cases=changes.worst_cases(),
     )
+
+
+def _paired(current: Report, baseline: Report, names: Sequence[str]) -> Iterator[tuple[_Before, CaseResult]]:
+    """Each current case with the baseline's of the same key. Cases that share a key are paired in order."""
+    waiting: defaultdict[str, list[_Before]] = defaultdict(list)
+    for case in baseline.cases:
+        faults = tuple(map(hash, [*case.get("problems", ()), *(c["text"] for c in case.get("failed_claims", ()))]))
+        waiting[case["key"]].append(_Before(_values(case, names), case["passed"], bool(case["error"]), faults))
+    for same_key in waiting.values():
+        same_key.reverse()
+    for case in current.cases:
+        if not waiting[case["key"]]:
+            raise InputError(f"Case {case['id']!r} is not in the baseline, whose fingerprint says that it should be.")
+        yield waiting[case["key"]].pop(), case
+
+
+def _usually_gated(baseline: Report, setup: Setup) -> list[str]:
+    usual = ["score", *SCORE_PARTS, *retrieval_metrics(setup.k)]
+    return [name for name in usual if baseline.metrics.get(name) is not None] or ["score"]
 
 
 def require_metrics(metrics: Iterable[str], setup: Setup) -> None:

@@ -85,17 +85,10 @@ async def _awaited(reply: Awaitable[Any]) -> Any:
 
 
 def _example(fields: dict[str, Any], reply: Any) -> Example:
-    if isinstance(reply, tuple) and len(reply) == 2:
-        reply = {"answer": reply[0], "sources": reply[1]}
     # What an earlier run left in the row must not pass for this run's output. Sources alone may be fixed in advance.
     asked = {name: value for name, value in fields.items() if name == "sources" or name not in _OUTPUTS}
     try:
-        reply = reply if isinstance(reply, Mapping) else {"answer": reply}
-        given = normalize(reply)
-        # Only a retriever may give none. An answer of None would otherwise drop out of the score unseen.
-        if "answer" not in given and ("answer" in map(field_of, reply) or _EVIDENCE.isdisjoint(given)):
-            raise InputError("it has no answer")
-        row = asked | {name: given[name] for name in _OUTPUTS if name in given}
+        row = asked | _outputs(reply)
         if "messages" in row:  # They hold the whole conversation.
             row.pop("history", None)
         if not isinstance(row.get("answer", ""), str) or _EVIDENCE.isdisjoint(row):
@@ -103,3 +96,16 @@ def _example(fields: dict[str, Any], reply: Any) -> Example:
         return Example.parse(row)
     except InputError as error:
         return Example.unanswered(fields, f"the pipeline's reply is unusable: {error}")
+
+
+def _outputs(reply: Any) -> dict[str, Any]:
+    """The fields that a pipeline gave: as a mapping, as `(answer, sources)` or as the answer alone."""
+    if isinstance(reply, tuple) and len(reply) == 2:
+        reply = {"answer": reply[0], "sources": reply[1]}
+    elif not isinstance(reply, Mapping):
+        reply = {"answer": reply}
+    given = normalize(reply)
+    # Only a retriever may give none. An answer of None would otherwise drop out of the score unseen.
+    if "answer" not in given and ("answer" in map(field_of, reply) or _EVIDENCE.isdisjoint(given)):
+        raise InputError("it has no answer")
+    return {name: given[name] for name in _OUTPUTS if name in given}

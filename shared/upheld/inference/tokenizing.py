@@ -13,11 +13,10 @@ class Tokenizer:
 
     def __init__(self, tokenizer_json: str) -> None:
         """`tokenizer_json` comes from `plain_text_tokenizer`."""
-        self._tokenizer: Any = tokenizers.Tokenizer.from_str(tokenizer_json)
-        if _COMPILES:
-            self._tokenizer = self._tokenizer.compile()
-        else:
-            self._tokenizer.encode_special_tokens = True
+        loaded: Any = tokenizers.Tokenizer.from_str(tokenizer_json)
+        if not _COMPILES:
+            loaded.encode_special_tokens = True
+        self._tokenizer = loaded.compile() if _COMPILES else loaded
 
     def ids(self, text: str) -> list[int]:
         """The ids of one text, with no special tokens around it."""

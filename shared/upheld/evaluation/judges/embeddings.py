@@ -6,7 +6,7 @@ from upheld.domain.case import Case
 from upheld.domain.result import Label
 from upheld.evaluation.judges.negation import flips_a_source
 from upheld.evaluation.judges.protocol import Verdict
-from upheld.evaluation.overlap import NOT, has_number, source_terms, term_set
+from upheld.evaluation.overlap import NOT, SourceTerms, has_number, source_terms, term_set
 from upheld.inference.embeddings import Embedder
 from upheld.verification.answer.claims import Shape, split_claims
 from upheld.verification.english.smalltalk import asserts_nothing
@@ -42,19 +42,24 @@ class EmbeddingsJudge:
         vectors = self._embedder.embed([claim.statement for claim in claims] + [text for _, text in passages])
         sources = source_terms(case)
         for claim, cosines in zip(claims, vectors[: len(claims)] @ vectors[len(claims) :].T, strict=True):
-            nearest, cosine, said = passages[cosines.argmax()], cosines.max(), term_set(claim.statement)
-            label, reason = Label.SUPPORTED, ""
-            if not is_readable(claim.statement, nearest[1]):
-                label, reason = Label.UNCHECKED, "the model does not read this language"
-            elif cosine < _SUPPORTED_FROM:
-                label, reason = Label.UNSUPPORTED, "no sentence of the sources is close to it"
-            elif has_number(said - sources.pooled):
-                label, reason = Label.UNSUPPORTED, "a number is in no source"
-            elif flips_a_source(said - {NOT}, NOT in said, sources):
-                label, reason = Label.CONTRADICTED, "it differs from the source by a negation"
+            nearest = passages[cosines.argmax()]
+            label, reason = _judge(claim.statement, nearest[1], cosines.max(), sources)
             verdicts[claim.start] = Verdict(claim.start, claim.end, label, reason, (nearest,))
         return list(verdicts.values())
 
     def relevance(self, question: str, texts: Sequence[str]) -> list[float]:
         vectors = self._embedder.embed([question, *texts])
         return [round(float(cosine), 4) for cosine in (vectors[1:] @ vectors[0]).clip(0, 1)]
+
+
+def _judge(statement: str, nearest: str, cosine: float, sources: SourceTerms) -> tuple[Label, str]:
+    said = term_set(statement)
+    if not is_readable(statement, nearest):
+        return Label.UNCHECKED, "the model does not read this language"
+    if cosine < _SUPPORTED_FROM:
+        return Label.UNSUPPORTED, "no sentence of the sources is close to it"
+    if has_number(said - sources.pooled):
+        return Label.UNSUPPORTED, "a number is in no source"
+    if flips_a_source(said - {NOT}, NOT in said, sources):
+        return Label.CONTRADICTED, "it differs from the source by a negation"
+    return Label.SUPPORTED, ""
