@@ -10,6 +10,7 @@ from .client.webhooks import verify_webhook as verify_webhook
 from .consistency.checker import ConsistencyChecker as ConsistencyChecker
 from .consistency.results import Consistency as Consistency
 from .consistency.results import Stability as Stability
+from .documents.folders import read_documents as read_documents
 from .domain.case import Case as Case
 from .domain.case import Message as Message
 from .domain.case import Source as Source

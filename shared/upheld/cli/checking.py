@@ -1,6 +1,5 @@
 """What the commands that run the checker share."""
 
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,7 +7,6 @@ import typer
 
 from upheld.cli.exits import Exit
 from upheld.errors import as_input_error
-from upheld.text_files import read_text
 
 if TYPE_CHECKING:
     from upheld import Judge, Policy, Result
@@ -33,12 +31,6 @@ FlagAtOption = Annotated[float | None, typer.Option(help="Flag by risk, from thi
 
 def read_labels(given: list[str] | None) -> list[str] | None:
     return given and [label for value in given for label in value.replace(",", " ").split() if label != "none"]
-
-
-def read_sources(paths: list[Path]) -> list[dict[str, str]]:
-    """Each file under its name, or its path if two share a name."""
-    names = Counter(path.name for path in set(paths))
-    return [{"id": path.name if names[path.name] == 1 else str(path), "text": read_text(path)} for path in paths]
 
 
 def policy_from(**given: Any) -> "Policy":

@@ -2,23 +2,29 @@
 
 import csv
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
 from upheld.datasets.cells import read_cell
 from upheld.datasets.fields import SHOWN, field_of, known_columns
 from upheld.datasets.lines import MAX_ROW, Lines, RowError, too_long
+from upheld.datasets.tracing import ALWAYS_JSON
 
+NESTED = "nested"
+"""In place of a field, for a column whose cells have fields inside them."""
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 20
 _MAX_HEADER = 100_000
 
 
-def csv_rows(lines: Lines) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each row that has something in a column that we read, with the line on which it starts. A blank cell is None."""
-    header_line, delimiter, header = _find_header(lines)
-    fields = [field_of(column) for column in header]
+def csv_rows(lines: Lines, named: Mapping[str, str]) -> Iterator[tuple[int, dict[str, Any] | RowError]]:
+    """Each row that has something in a column that we read, with the line on which it starts. A blank cell is None.
+
+    `named` has further columns to read, each with the field whose cells it has. A bad row is given as its error.
+    """
+    header_line, delimiter, header = _find_header(lines, named)
+    fields = [_field(column, named) for column in header]
     uses = Counter(map(str.casefold, header))
     for column, field in zip(header, fields, strict=True):
         if field and uses[column.casefold()] > 1:
@@ -29,41 +35,52 @@ def csv_rows(lines: Lines) -> Iterator[tuple[int, dict[str, Any]]]:
         if [*map(str.strip, cells)] == header:
             continue
         if any(map(str.strip, cells[len(header) :])):
-            raise RowError(
-                line,
-                f"{len(cells)} cells under {len(header)} columns. Put quotes around a cell that holds {delimiter!r}.",
-            )
+            advice = f"Put quotes around a cell that holds {delimiter!r}."
+            yield line, RowError(line, f"{len(cells)} cells under {len(header)} columns. {advice}")
+            continue
         # A column of row numbers or notes may go on past the data.
         if not any(cells[place].strip() for place, _, field in columns if field and place < len(cells)):
             continue
-        row = {}
-        for place, column, field in columns:
-            try:
-                row[column] = read_cell(field, cells[place] if place < len(cells) else "") if field else None
-            except ValueError as error:
-                raise RowError(line, f"column {column!r}: {error}") from None
-        yield line, row | _meant_blanks(row)
+        yield line, _row(line, cells, columns, named)
 
 
-def _meant_blanks(row: dict[str, Any]) -> dict[str, Any]:
+def _field(column: str, named: Mapping[str, str]) -> str | None:
+    """A column that holds a call's fields as JSON stays text until the row is unwrapped."""
+    return named.get(column) or field_of(column) or (NESTED if column in ALWAYS_JSON else None)
+
+
+def _row(
+    line: int, cells: list[str], columns: list[tuple[int, str, str | None]], named: Mapping[str, str]
+) -> dict[str, Any] | RowError:
+    row = {}
+    for place, column, field in columns:
+        try:
+            row[column] = read_cell(field, cells[place] if place < len(cells) else "") if field else None
+        except ValueError as error:
+            return RowError(line, f"column {column!r}: {error}")
+    return row | _meant_blanks(row, named)
+
+
+def _meant_blanks(row: dict[str, Any], named: Mapping[str, str]) -> dict[str, Any]:
     """A blank cell gives way to another name for its field. Failing one, it is no sources, or an empty answer."""
-    columns = {field: column for column, field in known_columns(tuple(row))}
-    filled = {field for column, field in known_columns(tuple(row)) if row[column] is not None}
+    known = [*known_columns(tuple(row)), *((column, field) for column, field in named.items() if column in row)]
+    columns = {field: column for column, field in known}
+    filled = {field for column, field in known if row[column] is not None}
     blanks: dict[str, Any] = {"sources": []}
     # These rows have their answer elsewhere, or need none.
-    if "sources" in columns and filled.isdisjoint({"messages", "samples", "relevant_ids"}):
+    if ("sources" in columns or "question" in filled) and filled.isdisjoint({"messages", "samples", "relevant_ids"}):
         blanks["answer"] = ""
     return {columns[field]: value for field, value in blanks.items() if field in columns and field not in filled}
 
 
-def _find_header(lines: Lines) -> tuple[int, str, list[str]]:
+def _find_header(lines: Lines, named: Mapping[str, str]) -> tuple[int, str, list[str]]:
     """The line and the delimiter that give the most columns we know, so that a title above it does no harm."""
     head = islice(iter(lambda: lines.read(_MAX_HEADER), ""), _HEADER_WITHIN)
     best, most = None, 0
     for number, text in enumerate(head, 1):
         for delimiter in _DELIMITERS:
             header = [cell.strip() for cell in next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))]
-            if (known := len({*map(field_of, header)} - {None})) > most:
+            if (known := len({_field(column, named) for column in header} - {None})) > most:
                 best, most = (number, delimiter, header), known
         if most > 1:
             break

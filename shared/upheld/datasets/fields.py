@@ -5,15 +5,26 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from upheld.datasets.other_tools import flattened, gather_messages, with_split_contexts
+from upheld.datasets.deepeval import unfold_turns
+from upheld.datasets.other_tools import gather_messages, with_split_contexts
+from upheld.datasets.tracing import flattened
 
 # Ours first. Where a row has several names for one field, the earliest that holds a value wins.
 ALIASES: dict[str, tuple[str, ...]] = {
     "id": ("id", "case_id"),
     "question": ("question", "user_input", "input", "query"),
     "history": ("history", "chat_history"),
-    "messages": ("messages",),
-    "sources": ("sources", "retrieved_contexts", "retrieval_context", "contexts", "context", "documents", "source"),
+    "messages": ("messages", "turns"),
+    "sources": (
+        "sources",
+        "retrieved_contexts",
+        "retrieval_context",
+        "contexts",
+        "context",
+        "documents",
+        "source",
+        "source_documents",
+    ),
     "answer": ("answer", "response", "actual_output", "output"),
     "samples": ("samples",),
     "citations": ("citations",),
@@ -56,6 +67,7 @@ def normalize(row: Mapping[str, Any]) -> dict[str, Any]:
     row = with_split_contexts(flattened(row))
     fields = {field: row[column] for column, field in known_columns(tuple(row)) if row[column] is not None}
     gather_messages(fields, row)
+    unfold_turns(fields, row)
     if type(fields.get("answer")) in (int, float):
         fields["answer"] = str(fields["answer"])
     return fields

@@ -1,6 +1,8 @@
 """Rows of JSON, one at a time: JSON Lines, an array, `{"cases": [...]}`, one object, or an object of columns."""
 
+import json
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from upheld.datasets.fields import field_of
@@ -28,6 +30,36 @@ def json_rows(lines: Lines, members: dict[str, Any] | None = None) -> Iterator[t
         else:
             yield cursor.line, cursor.value()
             yield from cursor.whole_lines()
+
+
+def has_a_row_a_line(lines: Lines) -> bool:
+    """Whether it is JSON Lines, judged by its first few lines, of which some may be broken."""
+    head = [text for _, text in islice(_whole_lines(lines), 5)]
+    lines.rewind()
+    opens_a_pack = head[:1] and (head[0].startswith("[") or head[0].endswith(("[", "{")))
+    return len(head) > 1 and not opens_a_pack and any(isinstance(_line_as_json(0, text), dict) for text in head)
+
+
+def json_lines(lines: Lines) -> Iterator[tuple[int, Any]]:
+    """As `json_rows`, for JSON Lines alone. A broken line is given as its error, and the next is read."""
+    return ((number, _line_as_json(number, text)) for number, text in _whole_lines(lines))
+
+
+def _whole_lines(lines: Lines) -> Iterator[tuple[int, str]]:
+    for number, text in enumerate(iter(lambda: lines.read(MAX_ROW + 1), ""), 1):
+        if len(text) > MAX_ROW:
+            raise too_long(number)
+        if stripped := text.lstrip("\ufeff").strip():
+            yield number, stripped
+
+
+def _line_as_json(number: int, text: str) -> Any:
+    try:
+        return json.loads(text, parse_constant=lambda _: None)
+    except json.JSONDecodeError as error:
+        return RowError(number, f"broken JSON at column {error.colno}.")
+    except (RecursionError, ValueError):
+        return RowError(number, "a value is nested too deeply, or a number is too long.")
 
 
 def _array(cursor: Cursor) -> Iterator[tuple[int, Any]]:

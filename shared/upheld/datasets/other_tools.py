@@ -1,11 +1,10 @@
-"""The shapes in which DeepEval, Ragas, Langfuse, LangSmith and the chat APIs write a row."""
+"""The shapes in which DeepEval, Ragas and the chat APIs write a row."""
 
 import re
 from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
-_WRAPPERS = ("input", "inputs", "output", "outputs")
 _BARRED = ("retrieval_context", "context")
 _BAR_OF_A_TABLE = re.compile(r"(?<![^\s|])\||\|(?![^\s|])")
 _SYSTEM_PROMPTS = ("system", "instructions")
@@ -13,15 +12,6 @@ _SYSTEM_PROMPTS = ("system", "instructions")
 
 def is_message(value: object) -> bool:
     return isinstance(value, Mapping) and ("role" in value or "type" in value)
-
-
-def flattened(row: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Tracing tools keep a call's fields in objects named `input` and `output`. The row's own fields win."""
-    wrappers = [name for name in _WRAPPERS if isinstance(row.get(name), dict) and not is_message(row[name])]
-    if not wrappers:
-        return row
-    inner = {name: value for wrapper in wrappers for name, value in row[wrapper].items()}
-    return inner | {name: value for name, value in row.items() if name not in wrappers and value is not None}
 
 
 def with_split_contexts(row: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import IO, Any, Generic, TypeVar
 
 from upheld.datasets.csv_rows import csv_rows
 from upheld.datasets.fields import ALIASES, SHOWN, known_columns, normalize
-from upheld.datasets.json_rows import json_rows
+from upheld.datasets.json_rows import has_a_row_a_line, json_lines, json_rows
 from upheld.datasets.lines import Lines, RowError
 from upheld.errors import InputError
 from upheld.text_files import NOT_TEXT
@@ -30,10 +30,7 @@ def read_rows(stream: IO[bytes], name: str, parse: Parse[T], members: dict[str, 
     Raises an InputError that starts `name:line:` at a malformed row or a repeated id, and one for a file with no rows.
     If the rows are in `{"cases": [...]}`, its other keys are put in `members`.
     """
-    stream.seek(0)
-    if stream.read(4) in _WORKBOOKS:
-        raise InputError(f"{name}: workbooks, archives and Parquet are not read. Save it as CSV or JSON Lines.")
-    with closing(_raw_rows(stream, name, members)) as rows:
+    with closing(raw_rows(stream, name, members)) as rows:
         yield from parse_rows(rows, name, parse)
 
 
@@ -44,7 +41,7 @@ def parse_rows(rows: Iterable[tuple[int, Any]], name: str, parse: Parse[T]) -> I
     try:
         for number, (line, row) in enumerate(rows, 1):
             try:
-                parsed = _parse_row(row, line, parse, line_of_id)
+                parsed = parse_row(row, line, parse, line_of_id)
             except InputError as error:
                 # JSON that a program wrote may be all on one line.
                 raise RowError(line, f"row {number:,}: {error}" if line == last_line else str(error)) from None
@@ -56,7 +53,10 @@ def parse_rows(rows: Iterable[tuple[int, Any]], name: str, parse: Parse[T]) -> I
         raise InputError(f"{name}: the dataset is empty.")
 
 
-def _parse_row(row: Any, line: int, parse: Parse[T], line_of_id: dict[str, int]) -> T:
+def parse_row(row: Any, line: int, parse: Parse[T], line_of_id: dict[str, int]) -> T:
+    """One of the `raw_rows`. Raises an InputError that does not yet name the place. Its id joins `line_of_id`."""
+    if isinstance(row, RowError):
+        raise row
     if not isinstance(row, dict):
         raise InputError('a row must be an object such as {"sources": [...], "answer": "..."}.')
     fields = normalize(row)
@@ -96,6 +96,13 @@ class Dataset(Generic[T]):
 @contextmanager
 def open_dataset(path: str | Path, parse: Parse[T]) -> Iterator[Dataset[T]]:
     """Open a file, or standard input for `-`. A pipe is read to its end first, into a temporary file."""
+    with open_seekable(path) as (stream, name):
+        yield Dataset(stream, name, parse)
+
+
+@contextmanager
+def open_seekable(path: str | Path) -> Iterator[tuple[IO[bytes], str]]:
+    """The stream that `open_dataset` reads, and its name."""
     piped = str(path) == "-"
     with ExitStack() as stack:
         try:
@@ -105,10 +112,26 @@ def open_dataset(path: str | Path, parse: Parse[T]) -> Iterator[Dataset[T]]:
                 shutil.copyfileobj(pipe, stream)
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}.") from None
-        yield Dataset(stream, "<stdin>" if piped else str(path), parse)
+        yield stream, "<stdin>" if piped else str(path)
 
 
-def _raw_rows(stream: IO[bytes], name: str, members: dict[str, Any] | None) -> Generator[tuple[int, Any]]:
+def raw_rows(
+    stream: IO[bytes],
+    name: str,
+    members: dict[str, Any] | None = None,
+    *,
+    columns: Mapping[str, str] | None = None,
+    past_broken_lines: bool = False,
+) -> Generator[tuple[int, Any]]:
+    """Each row as the file has it, with its line. A row that cannot be read may be given as a RowError.
+
+    `columns` are further ones for a table to keep, as `csv_rows` takes them.
+    """
+    stream.seek(0)
+    if (opening := stream.read(4)) in _WORKBOOKS:
+        raise InputError(f"{name}: workbooks, archives and Parquet are not read. Save it as CSV or JSON Lines.")
+    if opening == b"%PDF":
+        raise InputError(f"{name}: this is a PDF, and not a file of answers. A document goes after --source.")
     with closing(Lines(stream)) as lines:
         first = next(filter(None, map(str.strip, iter(lambda: lines.read(1024), ""))), "")
         lines.rewind()
@@ -116,7 +139,12 @@ def _raw_rows(stream: IO[bytes], name: str, members: dict[str, Any] | None) -> G
             raise RowError(1, NOT_TEXT)
         suffix = Path(name.lower().removesuffix(".gz")).suffix
         is_json = suffix in (".json", ".jsonl", ".ndjson") or (first[:1] in "{[" and suffix not in (".csv", ".tsv"))
-        yield from json_rows(lines, members) if is_json or not first else csv_rows(lines)
+        if first and not is_json:
+            yield from csv_rows(lines, columns or {})
+        elif past_broken_lines and has_a_row_a_line(lines):
+            yield from json_lines(lines)
+        else:
+            yield from json_rows(lines, members)
 
 
 def _in_columns(problem: str, row: dict[str, Any]) -> str:

@@ -21,8 +21,8 @@ from upheld.cli.checking import (
     judge_named,
     policy_from,
     read_labels,
-    read_sources,
 )
+from upheld.cli.documents import for_one_answer, read_named
 from upheld.cli.options import ConnectionsOption, DeviceOption, ModelOption
 from upheld.cli.output import emit
 from upheld.errors import InputError
@@ -68,10 +68,11 @@ def stream(
     policy = policy_from(**gate, halt_on_flagged=halt_on_flagged, fallback=fallback)
     if not (source or messages):
         raise InputError("Give --source FILE or --messages FILE for the answer to be checked against.")
-    sources = read_sources((source or []) + (more_sources or []))
+    paths = (source or []) + (more_sources or [])
+    sources, knowledge = for_one_answer(paths, read_named(paths))
     conversation = _read_messages(messages) if messages else ()
     verifier = Verifier(policy, judge=judge_named(judge, connections), model=model, device=device)
-    guard = verifier.stream(sources, question, messages=conversation)
+    guard = verifier.stream(sources, question, messages=conversation, knowledge=knowledge)
     for text in guard.wrap(_chunks()):
         emit(printable(text) if sys.stdout.isatty() else text, end="")
     if claim := guard.halted_by:

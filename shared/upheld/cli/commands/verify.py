@@ -1,16 +1,16 @@
 """`upheld verify`."""
 
 import json
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice, tee
+from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from upheld.cli.answers import Answers, logged_answers, one_answer
 from upheld.cli.checking import (
     BlockAtOption,
     BlockByOption,
@@ -22,8 +22,8 @@ from upheld.cli.checking import (
     judge_named,
     policy_from,
     read_labels,
-    read_sources,
 )
+from upheld.cli.documents import warn
 from upheld.cli.exits import Exit
 from upheld.cli.options import ConnectionsOption, DeviceOption, HtmlOption, JsonOption, ModelOption
 from upheld.cli.output import check_outputs, emit, writing
@@ -31,20 +31,35 @@ from upheld.cli.progress import progress
 from upheld.errors import InputError
 
 if TYPE_CHECKING:
-    from upheld import Case, Result
+    from upheld import Case, Result, Verifier
+    from upheld.audit.report import Report
 
 app = typer.Typer()
+_INCOMPLETE = "Some of the input could not be read, and was not checked."
 
 
 @app.command()
 def verify(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="FILE", help="Cases as JSON, JSON Lines or CSV. By default, standard input."),
+        typer.Argument(metavar="FILE", help="Cases or logs as JSON, JSON Lines or CSV. By default, standard input."),
     ] = None,
     answer: Annotated[str | None, typer.Option(help="One answer to check, in place of a file of cases.")] = None,
-    source: Annotated[list[Path] | None, typer.Option(metavar="FILE...", help="Sources for --answer.")] = None,
+    source: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH...", help="Documents or folders of them to check every answer against."),
+    ] = None,
     question: Annotated[str | None, typer.Option(help="The question that --answer replies to.")] = None,
+    field: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FIELD=PATH", help="Where a row has a field, as in answer=reply.text. Repeatable."),
+    ] = None,
+    every_turn: Annotated[
+        bool, typer.Option("--every-turn", help="Check every reply of a conversation, and not only the last.")
+    ] = False,
+    keep_going: Annotated[
+        bool, typer.Option("--keep-going", help="List bad rows and documents, check the rest, and exit with 2.")
+    ] = False,
     as_json: JsonOption = False,
     html: HtmlOption = None,
     block_on: BlockOnOption = None,
@@ -62,7 +77,6 @@ def verify(
     Exits 0 if every answer is allowed, 1 if a fault was found, 2 on bad input, 3 if something could not be checked.
     """
     from upheld import Verifier
-    from upheld.rendering.printable import one_line
 
     policy = policy_from(
         block_on=read_labels(block_on),
@@ -73,67 +87,70 @@ def verify(
     )
     files, source = files or [], source or []
     check_outputs([html], [*files, *source, connections])
-    with _cases(files, answer, source, question) as (cases, total):
+    if answer is not None:
+        # An option takes one value, so the later files of `--source a b c` arrive as arguments.
+        opened = one_answer(answer, question, source + files, html, keep_going=keep_going)
+    elif question is not None:
+        raise InputError("--question goes with --answer.")
+    else:
+        opened = logged_answers(files, source, html, fields=field or [], every_turn=every_turn, keep_going=keep_going)
+    with opened as answers, _reporting(html, answers) as report:
         verifier = Verifier(policy, judge=judge_named(judge, connections), model=model, device=device)
-        shown, checked = tee(cases)
         decisions: Counter[str] = Counter()
         unheard: Counter[str] = Counter()
-        exits, kept = set(), []
-        try:
-            for result in _printed(shown, verifier.verify_many(checked), total, as_json=as_json):
-                decisions[result.decision] += 1
-                exits.add(exit_for(result, policy))
-                unheard.update(c.opinion.error for c in result.claims if c.opinion and c.opinion.error)
-                if html:
-                    kept.append(result)
-        finally:
-            if html and kept:
-                _write_page(html, cases, kept, total)
-    for reason, count in unheard.most_common(3):
-        print(f"Claims that keep their local verdict: {count:,}. {one_line(reason)}", file=sys.stderr)
-    if total > 1:
+        exits = {Exit.BAD_INPUT} if answers.problems else set()
+        for case, result in _printed(_verified(verifier, answers), answers.total, as_json=as_json):
+            decisions[result.decision] += 1
+            exits.add(exit_for(result, policy))
+            unheard.update(c.opinion.error for c in result.claims if c.opinion and c.opinion.error)
+            if report:
+                report.add(case, result)
+    warn(f"Claims that keep their local verdict: {count:,}. {reason}" for reason, count in unheard.most_common(3))
+    if answers.total > 1:
         counts = ", ".join(f"{decisions[name]:,} {name}" for name in ("allowed", "flagged", "blocked"))
-        print(f"{total:,} answers: {counts}", file=sys.stderr)
+        warn([f"{answers.total:,} answers: {counts}"])
+    if answers.problems:
+        warn([_INCOMPLETE])
     raise typer.Exit(Exit.first(exits))
 
 
-@contextmanager
-def _cases(
-    files: list[Path], answer: str | None, sources: list[Path], question: str | None
-) -> Iterator[tuple[Iterable["Case"], int]]:
-    """The cases, all of them found valid, and their number."""
-    from upheld import Case
-    from upheld.datasets import open_dataset
-
-    if answer is not None:
-        if not sources:
-            raise InputError("--answer needs at least one --source FILE to be checked against.")
-        # An option takes one value, so the later files of `--source a b c` arrive as arguments.
-        yield [Case.parse({"answer": answer, "question": question, "sources": read_sources(sources + files)})], 1
-    elif sources or question is not None:
-        raise InputError("--source and --question go with --answer.")
-    elif len(files) > 1 or (not files and sys.stdin.isatty()):
-        raise InputError("Give one file of cases, or --answer TEXT with --source FILE.")
-    else:
-        with open_dataset(files[0] if files else "-", Case.parse) as dataset:
-            yield dataset, dataset.check()
+def _verified(verifier: "Verifier", answers: Answers) -> Iterator[tuple["Case", "Result"]]:
+    """Each result with its case, to which the documents that it quotes have been added."""
+    shown, checked = tee(answers.cases)
+    knowledge = answers.knowledge
+    for case, result in zip(shown, verifier.verify_many(checked, knowledge=knowledge), strict=True):
+        yield knowledge.with_evidence(case, result.claims) if knowledge else case, result
 
 
-def _printed(cases: Iterable["Case"], results: Iterable["Result"], total: int, *, as_json: bool) -> Iterator["Result"]:
+def _printed(
+    verified: Iterable[tuple["Case", "Result"]], total: int, *, as_json: bool
+) -> Iterator[tuple["Case", "Result"]]:
     from upheld.rendering.text import render_text, stdout_takes_color
 
     color = stdout_takes_color()
     with progress("Verifying", total) as advance:
-        for case, result in zip(cases, results, strict=True):
+        for case, result in verified:
             emit(json.dumps(result.to_dict()) if as_json else render_text(case, result, color=color) + "\n")
             advance(1)
-            yield result
+            yield case, result
 
 
-def _write_page(path: Path, cases: Iterable["Case"], results: list["Result"], total: int) -> None:
-    from upheld import render_html
+@contextmanager
+def _reporting(path: Path | None, answers: Answers) -> Iterator["Report | None"]:
+    """A report that is written when the block ends, even if it ends early."""
+    if path is None:
+        yield None
+        return
+    from upheld.audit.report import open_report
 
-    note = f"The run stopped early: {len(results):,} of {total:,} answers were checked." * (len(results) < total)
-    page = render_html(islice(cases, len(results)), results, note=note)
-    with writing(path) as file:
-        file.write(page.encode())
+    with open_report(alone=answers.total == 1) as report:
+        try:
+            yield report
+        finally:
+            if checked := report.counts.total():
+                early = f"The run stopped early: {checked:,} of {answers.total:,} answers were checked."
+                note = early if checked < answers.total else _INCOMPLETE if answers.problems else ""
+                with writing(path) as file:
+                    pieces = report.page(note=note, left_out=[*answers.problems, *answers.notes])
+                    file.writelines(piece.encode() for piece in pieces)
+                warn(filter(None, [report.ungrouped]))

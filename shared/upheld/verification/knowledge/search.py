@@ -21,6 +21,8 @@ _LEAST_GAIN = 0.15
 """What a lesser section must add to those already picked, as a share of what the claim's own words gave the best."""
 _LEAST_SCORE = 0.3
 """Below this share of the best score, a section has a word of the claim by chance."""
+_MUCH, _ON_TOPIC = 0.3, 0.5
+"""A section other than the best needs this share of the claim's score, or this of the best score for its context."""
 _PAIR = 0.25
 _FIGURE = 0.3
 """Some section of a thousand has any figure, so a wrong one must not lead the search there."""
@@ -28,7 +30,7 @@ _RELATED = 0.25
 _RARITY = 1.5
 """The power of BM25's weight for rarity. Among thousands of sections, several common words meet by chance."""
 _SATURATION, _LENGTH_WEIGHT = 0.6, 0.6
-"""BM25's k1 and b. The first is low, since what counts is how much of a claim a section has, and not how often."""
+"""BM25's k1 and b. The first is low: what counts is how much of a claim a section has, not how often."""
 
 
 def terms_of(text: str) -> list[str]:
@@ -83,8 +85,14 @@ def best_sections(postings: Postings, claim: Query, context: Query, among: Seque
     ranked = ranked[scores[ranked] >= _LEAST_SCORE * scores[ranked].max(initial=0)]
     if not len(ranked):
         return []
+    # Among thousands of sections, some have a few of any claim's words. Those are about something else.
+    by_term, in_context = _by_term(own, ranked), _scores(postings, postings.matches(context))
+    has_much_of_it = by_term.sum(axis=1) >= _MUCH * _best_possible(own)
+    is_on_topic = in_context[ranked] > _ON_TOPIC * in_context.max()
+    kept = has_much_of_it | is_on_topic | (ranked == ranked[0])
+    ranked, by_term = ranked[kept], by_term[kept]
     picks = [rank for rank in range(min(len(ranked), 3)) if scores[ranked[rank]] >= _RIVAL * scores[ranked[0]]]
-    return [int(ranked[rank]) for rank in _covering(_by_term(own, ranked), picks)]
+    return [int(ranked[rank]) for rank in _covering(by_term, picks)]
 
 
 def best_section(postings: Postings, query: Query) -> list[int]:
@@ -98,6 +106,10 @@ def _scores(postings: Postings, matches: Matches) -> np.ndarray:
     for sections, weights in matches.values():
         scores[sections] += weights
     return scores
+
+
+def _best_possible(matches: Matches) -> float:
+    return sum(float(weights.max()) for _, weights in matches.values())
 
 
 def _by_term(matches: Matches, candidates: np.ndarray) -> np.ndarray:
