@@ -83,9 +83,8 @@ def _is_scanned(page: Any, lines: Sequence[Line]) -> bool:
         return False
     width, height = page.get_size()
     bounds = (image.get_bounds() for image in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE]))
-    return (
-        sum((right - left) * (top - bottom) for left, bottom, right, top in bounds) > bool(lines) * width * height / 2
-    )
+    covered: float = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds) / (width * height)
+    return covered > (0.5 if lines else 0)
 
 
 def _may_have_a_ruled_table(page: Any, lines: Sequence[Line]) -> bool:
