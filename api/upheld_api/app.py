@@ -13,11 +13,12 @@ from fastapi import FastAPI
 
 from upheld.discovery import import_all
 from upheld.queue.runtime import Runtime
-from upheld.server import logs
+from upheld.server import logs, telemetry
 from upheld.server.settings import ServerSettings
 from upheld.service.wiring import WIRING
 from upheld_api import errors
-from upheld_api.observing import Observer
+from upheld_api.gateway.upstream import new_client
+from upheld_api.observing import Observer, Tracing
 from upheld_api.waiting import Changes
 
 _SHUTDOWN_SECONDS = 20
@@ -25,12 +26,13 @@ _SHUTDOWN_SECONDS = 20
 
 def create_app(runtime: Runtime) -> FastAPI:
     """The API, with the `router` of every module in `routes`."""
-    changes = Changes(runtime.settings.secret("redis_url"))
+    changes, providers = Changes(runtime.settings.secret("redis_url")), new_client()
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        async with changes.listening():
+        async with changes.listening(), providers:
             yield
+        await asyncio.to_thread(telemetry.flush)
 
     # FastAPI's documentation pages load scripts from another site, so only the OpenAPI document is served.
     app = FastAPI(
@@ -41,8 +43,9 @@ def create_app(runtime: Runtime) -> FastAPI:
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.runtime, app.state.changes = runtime, changes
+    app.state.runtime, app.state.changes, app.state.providers = runtime, changes, providers
     app.add_middleware(Observer)
+    app.add_middleware(Tracing)
     errors.install(app)
     for module in import_all("upheld_api.routes"):
         app.include_router(module.router)

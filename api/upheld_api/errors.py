@@ -64,6 +64,8 @@ def refusal(error: Exception) -> Refusal:
             return Refusal(status, code, str(error), {"WWW-Authenticate": "Bearer"} if status == 401 else None)
         case errors.BusyError():
             return Refusal(429, "busy", str(error), {"Retry-After": str(math.ceil(error.retry_after))})
+        case errors.UpstreamError():
+            return Refusal(error.status, "provider_error", str(error))
         case RequestValidationError():
             # A place starts with `body`, `query` or the like, which a field's own name does not need.
             problems = [{**problem, "loc": problem["loc"][1:] or problem["loc"]} for problem in error.errors()[:3]]

@@ -27,12 +27,12 @@ _PARSED_ON_THE_LOOP = 64 * 1024
 _PATIENCE_SECONDS = 5
 
 
-def api_router(tag: str) -> APIRouter:
+def api_router(tag: str, *, route_class: "type[GuardedRoute] | None" = None, prefix: str = "/v1") -> APIRouter:
     """A router under /v1. Each route takes one of the callers below, and looks only in its project."""
     return APIRouter(
-        prefix="/v1",
+        prefix=prefix,
         tags=[tag],
-        route_class=GuardedRoute,
+        route_class=route_class or GuardedRoute,
         # For the OpenAPI document. The route class checks the key.
         dependencies=[Depends(HTTPBearer(auto_error=False))],
         responses={"4XX": {"model": ErrorReply}, 503: {"model": ErrorReply}},
@@ -58,7 +58,7 @@ class GuardedRoute(APIRoute):
             if "\0" in original.scope["path"] or b"%00" in original.scope["query_string"]:
                 raise InputError("The URL contains the NUL character.")
             request = _LimitedRequest(original, _BODY_LIMITS.get(self.endpoint, "max_request_bytes"))
-            request.state.caller = await _authenticate(request)
+            request.state.caller = await self.authenticate(request)
             try:
                 if takes_json:
                     # Whatever type the client named: curl calls JSON a form unless it is told otherwise.
@@ -69,6 +69,15 @@ class GuardedRoute(APIRoute):
                 raise InputError("The connection closed before the whole body had arrived.") from None
 
         return guarded
+
+    async def authenticate(self, request: Request) -> Caller | None:
+        """The caller, or None for the operator."""
+        runtime: Runtime = request.app.state.runtime
+        if keys.is_operator(runtime, secret := bearer_secret(request)):
+            return None
+        # This is a request's first query. A Postgres that hangs without closing its connections would never answer it.
+        with anyio.fail_after(_PATIENCE_SECONDS):
+            return await anyio.to_thread.run_sync(keys.authenticate, runtime, secret, abandon_on_cancel=True)
 
 
 class _LimitedRequest(Request):
@@ -98,19 +107,11 @@ class _LimitedRequest(Request):
 
 def bearer_secret(connection: HTTPConnection) -> str:
     scheme, secret = get_authorization_scheme_param(connection.headers.get("authorization"))
-    if scheme.lower() != "bearer" or not secret:
+    if scheme.lower() != "bearer":
+        secret = connection.headers.get("x-api-key", "")  # As Anthropic's SDKs and LiteLLM send it.
+    if not secret:
         raise UnauthenticatedError("Send a key in the header `Authorization: Bearer KEY`.")
     return secret
-
-
-async def _authenticate(request: Request) -> Caller | None:
-    """The caller, or None for the operator."""
-    runtime: Runtime = request.app.state.runtime
-    if keys.is_operator(runtime, secret := bearer_secret(request)):
-        return None
-    # This is a request's first query. A Postgres that hangs without closing its connections would never answer it.
-    with anyio.fail_after(_PATIENCE_SECONDS):
-        return await anyio.to_thread.run_sync(keys.authenticate, runtime, secret, abandon_on_cancel=True)
 
 
 async def _runtime(connection: HTTPConnection) -> Runtime:

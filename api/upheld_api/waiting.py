@@ -19,6 +19,8 @@ from upheld.queue.tables import Job
 from upheld.service.jobs import history
 from upheld.service.jobs.views import JobView
 from upheld.service.keys.service import Caller
+from upheld.service.repairs import service as repairs
+from upheld.service.repairs.views import RepairView
 from upheld.store.database import UNREACHABLE
 
 Wait = Annotated[float, Query(ge=0, allow_inf_nan=False, description="Seconds to wait for the job to end, up to 600.")]
@@ -53,9 +55,9 @@ class Changes:
         return bool(self._watchers)
 
     @contextmanager
-    def watch(self, job_id: UUID) -> Iterator[asyncio.Event]:
+    def watch(self, job_id: UUID, changed: asyncio.Event | None = None) -> Iterator[asyncio.Event]:
         """An event that is set when a step of the job commits, or lately has. Redis may miss one: read on a timer."""
-        changed, watchers = asyncio.Event(), self._watchers.setdefault(str(job_id), set())
+        changed, watchers = changed or asyncio.Event(), self._watchers.setdefault(str(job_id), set())
         watchers.add(changed)
         if str(job_id) in self._heard:
             changed.set()
@@ -84,9 +86,12 @@ class Changes:
 
 
 async def wait_for(
-    request: Request, caller: Caller, job_id: UUID, seconds: float, *, just_read: bool = False
+    request: Request, caller: Caller, job_id: UUID, seconds: float, *, just_read: bool = False, inline: bool = False
 ) -> JobView:
-    """The job once it has ended, or as it is when the time is up. One that was `just_read` is read when it changes."""
+    """The job once it has ended, or as it is when the time is up. One that was `just_read` is read when it changes.
+
+    An `inline` wait goes on while the server stops, since its caller cannot ask again.
+    """
     changes: Changes = request.app.state.changes
     until = time.monotonic() + min(seconds, _LONGEST_WAIT)
     with changes.watch(job_id) as changed:
@@ -96,9 +101,27 @@ async def wait_for(
             changed.clear()
             job = await run_in_threadpool(_read, request.app.state.runtime, caller, job_id)
             left = until - time.monotonic()
-            if job.finished_at or left <= 0 or changes.closing or await request.is_disconnected():
+            if job.finished_at or left <= 0 or (changes.closing and not inline) or await request.is_disconnected():
                 return job
             await pause(changed, left)
+
+
+async def wait_for_repair(
+    request: Request, caller: Caller, job_id: UUID, seconds: float, *, inline: bool = False
+) -> RepairView:
+    """The repair of a job that has ended, once it has stopped or the time is up."""
+
+    def read() -> RepairView:
+        with request.app.state.runtime.transaction() as db:
+            return repairs.show(db, history.find(db, caller, job_id))
+
+    until = time.monotonic() + seconds
+    repair, awaited = await run_in_threadpool(read), None
+    while repair.stop is None and repair.latest_job_id != awaited and (left := until - time.monotonic()) > 0:
+        awaited = repair.latest_job_id
+        await wait_for(request, caller, awaited, left, inline=inline)
+        repair = await run_in_threadpool(read)
+    return repair
 
 
 async def pause(changed: asyncio.Event, seconds: float = _REREAD_SECONDS) -> None:

@@ -134,10 +134,10 @@ class Rig:
         return kind
 
     @contextmanager
-    def served(self):
-        """The API as `upheld serve` runs it, on a port. It hears nothing from Redis, so it reads jobs on its timer."""
+    def served(self, lifespan="off"):
+        """The API as `upheld serve` runs it, on a port. With no lifespan it is deaf to Redis, and reads on a timer."""
         server = Server(create_app(self.runtime))
-        server.config.lifespan = "off"
+        server.config.lifespan = lifespan
         with ports.listen(ports.LOOPBACK, 0) as listener:
             server.address = listener.getsockname()
             server.url = f"http://{ports.LOOPBACK}:{server.address[1]}"

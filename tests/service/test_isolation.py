@@ -33,6 +33,10 @@ BODIES = {
 }
 """A valid body for each route that takes one, by the name of its function."""
 
+GATEWAY = {"create_chat_completion", "create_response", "create_message", "guard_for_litellm", "export_traces"}
+GATEWAY |= {"list_models"}
+"""Routes for a submit key whose names are those of other APIs."""
+
 CREATES_ITS_OWN = {"save_source", "save_suite"}
 """Routes whose path names something that the caller chooses, so another project simply gets its own."""
 
@@ -121,7 +125,7 @@ def test_a_read_key_changes_nothing_and_a_submit_key_reads_only_its_own_jobs(rig
     for name, method, _, path, body in calls[0]:
         if method != "GET":
             assert reader.request(method, path, json=body).status_code == 403, name
-        if not name.startswith("submit_") and path != "/v1/project":
+        if not name.startswith("submit_") and name not in GATEWAY and path != "/v1/project":
             assert submitter.request(method, path, json=body).status_code in (403, 404), name
 
     own = submitter.submit()

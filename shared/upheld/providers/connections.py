@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -17,6 +18,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, Positive
 from upheld.errors import InputError, suggest
 from upheld.providers.yaml_files import Section, YamlFile
 from upheld.settings import Settings
+from upheld.text_files import read_text
 
 FILE_NAME = "connections.yaml"
 
@@ -148,4 +150,10 @@ def load_connections(path: Path | None = None) -> Connections:
     configuration folder. With no such file there are no connections."""
     usual = (folder / FILE_NAME for folder in (Path(), user_config_path("upheld")))
     path = path or Settings.load().connections or next(filter(Path.exists, usual), None)
-    return Connections(YamlFile(path).parse(_ConnectionsFile).connections, path) if path else Connections()
+    return _parsed(path, read_text(path)) if path else Connections()
+
+
+@lru_cache(maxsize=4)
+def _parsed(path: Path, text: str) -> Connections:
+    """The gateway reads the file for each request, and parsing it takes milliseconds."""
+    return Connections(YamlFile(path, text).parse(_ConnectionsFile).connections, path)

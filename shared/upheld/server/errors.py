@@ -26,6 +26,14 @@ class LimitError(InputError):
         super().__init__(f"{found}, past the limit of {limit:,} (UPHELD_{setting.upper()}).")
 
 
+class UpstreamError(UpheldError):
+    """The provider behind the gateway gave no reply that can be passed on."""
+
+    def __init__(self, message: str, status: int = 502) -> None:
+        super().__init__(message)
+        self.status = status
+
+
 class BusyError(UpheldError):
     """The same request may work after `retry_after` seconds."""
 

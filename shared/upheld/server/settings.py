@@ -43,6 +43,7 @@ class ServerSettings(Settings):
     max_backlog: PositiveInt = 10_000
     max_request_bytes: PositiveInt = 8 * 2**20
     max_batch_bytes: PositiveInt = 64 * 2**20
+    max_gateway_bytes: PositiveInt = 32 * 2**20
     max_batch_cases: PositiveInt = 1_000
     max_answer_characters: PositiveInt = 50_000
     stream_idle_seconds: PositiveFloat = 120

@@ -14,17 +14,17 @@ from upheld.server.settings import ServerSettings
 _TOKEN = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?|([,\[{])', re.DOTALL)
 
 
-def read(settings: ServerSettings, data: bytes, name: str) -> Any:
+def read(settings: ServerSettings, data: bytes, name: str, *, allow_nul: bool = False) -> Any:
     """Like `parse`, for a whole request. Each value costs time and memory, so they are counted before any is built."""
     if sum(map(data.count, b",[{")) > (most := settings.max_json_values):
         # At most two strings, a key and a value, follow a mark.
         marks = (token for token in islice(_TOKEN.finditer(data), 3 * (most + 1)) if token.lastindex)
         values = sum(1 for _ in islice(marks, most + 1))
         settings.check_limit("max_json_values", values, f"The {name} has at least {{}} values")
-    return parse(data, name, max_depth=settings.max_json_depth)
+    return parse(data, name, max_depth=settings.max_json_depth, allow_nul=allow_nul)
 
 
-def parse(data: bytes, name: str, *, max_depth: int) -> Any:
+def parse(data: bytes, name: str, *, max_depth: int, allow_nul: bool = False) -> Any:
     """Raise an InputError that names the cause and the place, and does not echo the input."""
     too_deep = InputError(f"{name}: nested past the limit of {max_depth} levels (UPHELD_MAX_JSON_DEPTH).")
     try:
@@ -36,7 +36,7 @@ def parse(data: bytes, name: str, *, max_depth: int) -> Any:
         not_finite = error.doc.startswith(("NaN", "Infinity", "-Infinity"), error.pos)
         cause = "NaN and Infinity are not JSON" if not_finite else error.msg
         raise InputError(f"{name}: not valid JSON at {place}: {cause}.") from None
-    may_have_nul = b"\\u0000" in data
+    may_have_nul = not allow_nul and b"\\u0000" in data
     level = [value]
     for _ in range(max_depth + 1):
         if may_have_nul and any(type(item) is str and "\0" in item for item in level):
@@ -50,3 +50,12 @@ def parse(data: bytes, name: str, *, max_depth: int) -> Any:
             if type(container) is dict:
                 level += container.values()
     raise too_deep
+
+
+def without_nul(value: Any) -> Any:
+    """For JSON that must not be refused: the same, with U+FFFD in place of each NUL, so that offsets still hold."""
+    if isinstance(value, dict):
+        return {without_nul(key): without_nul(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [without_nul(item) for item in value]
+    return value.replace("\0", "\ufffd") if isinstance(value, str) else value

@@ -4,6 +4,7 @@ from upheld.queue import endings
 from upheld.queue.wiring import Periodic, Wiring
 from upheld.service.consistency import steps as consistency
 from upheld.service.evaluations import steps as evaluations
+from upheld.service.gateway import contexts
 from upheld.service.jobs import erasure
 from upheld.service.ledger import service as ledger
 from upheld.service.memory import service as memory
@@ -16,6 +17,7 @@ from upheld.service.streams import service as streams
 from upheld.service.streams import steps as stream_steps
 from upheld.service.suites import quotes, schedules
 from upheld.service.suites import steps as suites
+from upheld.service.traces import exporting
 from upheld.service.verifications import judging
 from upheld.service.verifications import steps as verifications
 from upheld.service.webhooks import events
@@ -57,6 +59,7 @@ WIRING = Wiring(
         Periodic(source_erasure.finish_source_erasures, every=60),
         Periodic(sources.drop_released_versions, every=60),
         Periodic(ledger.sign_heads, every=300),
+        Periodic(contexts.drop_old_contexts, every=600),
         Periodic(traffic.drop_old_totals, every=600),
     ],
     deadlines=[
@@ -72,6 +75,7 @@ WIRING = Wiring(
         memory.remember_allowed,
         repairs.start_or_continue,
         traffic.count_ended,
+        exporting.export_endings,
         # Last, since it locks the heads of ledgers until the transaction ends.
         ledger.record_endings,
     ],

@@ -328,6 +328,86 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/chat/completions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Create Chat Completion
+         * @description OpenAI's Chat Completions, to the connection that `model` names. The reply gains an `upheld` object.
+         */
+        post: operations["create_chat_completion"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/responses": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Create Response
+         * @description OpenAI's Responses, to the connection that `model` names. The reply gains an `upheld` object.
+         */
+        post: operations["create_response"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Create Message
+         * @description Anthropic's Messages, to the connection that `model` names. The reply gains an `upheld` object.
+         */
+        post: operations["create_message"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/models": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Models
+         * @description The project's connections, as OpenAI lists models.
+         */
+        get: operations["list_models"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/jobs": {
         parameters: {
             query?: never;
@@ -550,6 +630,26 @@ export interface paths {
         get: operations["export_ledger"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/beta/litellm_basic_guardrail_api": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Guard For Litellm
+         * @description Keep a request's messages, or check its reply against them. `litellm_call_id` joins the two.
+         */
+        post: operations["guard_for_litellm"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1211,6 +1311,26 @@ export interface paths {
          * @description Stop running a suite at intervals.
          */
         delete: operations["unschedule_suite"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/traces": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Export Traces
+         * @description Queue a bulk job for each sampled call of a model. A span that is sent again makes no second job.
+         */
+        post: operations["export_traces"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -2271,6 +2391,11 @@ export interface components {
              * @description Exclusive, so `source[start:end]` is the passage.
              */
             end: number;
+            /**
+             * Page
+             * @description Where the passage starts, counting from 1, if the source has pages, as a PDF's text has.
+             */
+            page?: number | null;
         };
         /** Explanation */
         Explanation: {
@@ -2344,6 +2469,33 @@ export interface components {
             outcome: components["schemas"]["upheld__evaluation__gates__Outcome"];
             /** Detail */
             detail: string;
+        };
+        /** GatewayRules */
+        GatewayRules: {
+            /**
+             * Fail Open
+             * @description Show a reply that could not be checked, marked as unchecked, in place of the fallback.
+             * @default false
+             */
+            fail_open?: boolean;
+            /**
+             * Timeout Seconds
+             * @description How long a reply, or a sentence of a stream, waits for its verdict. A judge's time is added.
+             * @default 30
+             */
+            timeout_seconds?: number;
+        };
+        /** GuardrailAction */
+        GuardrailAction: {
+            /**
+             * Action
+             * @default NONE
+             * @enum {string}
+             */
+            action: "NONE" | "BLOCKED";
+            /** Blocked Reason */
+            blocked_reason: string | null;
+            upheld: components["schemas"]["Report"] | null;
         };
         /** Headline */
         Headline: {
@@ -2661,6 +2813,38 @@ export interface components {
             /** Faithfulness */
             faithfulness?: number | null;
             assentation?: components["schemas"]["Assentation"] | null;
+        };
+        /** Model */
+        Model: {
+            /** Id */
+            id: string;
+            /**
+             * Object
+             * @default model
+             * @constant
+             */
+            object: "model";
+            /**
+             * Created
+             * @default 0
+             */
+            created: number;
+            /**
+             * Owned By
+             * @description The connection's protocol.
+             */
+            owned_by: string;
+        };
+        /** Models */
+        Models: {
+            /**
+             * Object
+             * @default list
+             * @constant
+             */
+            object: "list";
+            /** Data */
+            data: components["schemas"]["Model"][];
         };
         /** NewKey */
         NewKey: {
@@ -3144,6 +3328,21 @@ export interface components {
             /** @description An LLM that corrects blocked answers. */
             repair?: components["schemas"]["ProjectRepair"] | null;
             /**
+             * @description For replies that pass through the gateway, or through LiteLLM.
+             * @default {
+             *       "fail_open": false,
+             *       "timeout_seconds": 30
+             *     }
+             */
+            gateway?: components["schemas"]["GatewayRules"];
+            /**
+             * @description For spans that are sent to `/v1/traces`.
+             * @default {
+             *       "sample_rate": 1
+             *     }
+             */
+            traces?: components["schemas"]["TraceRules"];
+            /**
              * Memory
              * @description Keep the supported claims of allowed answers.
              * @default false
@@ -3566,6 +3765,35 @@ export interface components {
              * @default []
              */
             adaptations?: string[];
+        };
+        /**
+         * Report
+         * @description The `upheld` object of a reply.
+         */
+        Report: {
+            /** Job Id */
+            job_id: string | null;
+            /**
+             * Decision
+             * @description Null in shadow mode, where the reply does not wait for its job.
+             */
+            decision: components["schemas"]["Decision"] | "unchecked" | null;
+            /** Risk */
+            risk: number | null;
+            /**
+             * Checked
+             * @description Every claim has a verdict.
+             */
+            checked: boolean;
+            /** Enforced */
+            enforced: boolean;
+            /**
+             * Shown
+             * @enum {string}
+             */
+            shown: "reply" | "repair" | "fallback";
+            /** @description Why it was not checked. */
+            error: components["schemas"]["ErrorView"] | null;
         };
         /**
          * ReportOverview
@@ -4479,6 +4707,15 @@ export interface components {
             cancelled: number;
             /** @description Of the live jobs that are done. Null if there are none. */
             latency: components["schemas"]["Latency"] | null;
+        };
+        /** TraceRules */
+        TraceRules: {
+            /**
+             * Sample Rate
+             * @description The share of models' spans that are verified.
+             * @default 1
+             */
+            sample_rate?: number;
         };
         /**
          * Trial
@@ -5711,6 +5948,173 @@ export interface operations {
             };
         };
     };
+    create_chat_completion: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": Record<string, never>;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": Record<string, never>;
+                    "text/event-stream": unknown;
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    create_response: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": Record<string, never>;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": Record<string, never>;
+                    "text/event-stream": unknown;
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    create_message: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": Record<string, never>;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": Record<string, never>;
+                    "text/event-stream": unknown;
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_models: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Models"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
     list_jobs: {
         parameters: {
             query?: {
@@ -6243,6 +6647,68 @@ export interface operations {
                 };
                 content: {
                     "application/x-ndjson": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    guard_for_litellm: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": {
+                    /**
+                     * Input Type
+                     * @enum {string}
+                     */
+                    input_type: "request" | "response";
+                    /** Litellm Call Id */
+                    litellm_call_id?: string | null;
+                    /** Litellm Trace Id */
+                    litellm_trace_id?: string | null;
+                    /** Structured Messages */
+                    structured_messages?: unknown[] | null;
+                    /** Texts */
+                    texts?: string[] | null;
+                    /** Model */
+                    model?: string | null;
+                    /** Additional Provider Specific Params */
+                    additional_provider_specific_params?: {
+                        [key: string]: unknown;
+                    } | null;
+                };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GuardrailAction"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
                 };
             };
         };
@@ -7863,6 +8329,50 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    export_traces: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": Record<string, never>;
+                "application/x-protobuf": unknown;
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": Record<string, never>;
+                    "application/x-protobuf": unknown;
+                };
             };
             /** @description Service Unavailable */
             503: {

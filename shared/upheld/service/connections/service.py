@@ -21,13 +21,17 @@ from upheld.store.columns import Json
 
 def granted(runtime: Runtime, db: Session, project_id: UUID) -> Connections:
     """A project's connections. The file is read each time, so a change to it needs no restart."""
+    return granted_to(runtime, projects.get(db, project_id).name)
+
+
+def granted_to(runtime: Runtime, project_name: str) -> Connections:
     try:
         connections = load_connections(runtime.settings.connections)
     except InputError as error:
         # The reason names a path and may quote another project's connection.
         log.error("connections_unreadable", reason=str(error))
         raise ConflictError("The service cannot read its connections. Its log tells the operator why.") from None
-    return connections.granted(projects.get(db, project_id).name)
+    return connections.granted(project_name)
 
 
 def require(runtime: Runtime, db: Session, project_id: UUID, names: Iterable[str]) -> None:

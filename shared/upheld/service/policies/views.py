@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from pydantic import ConfigDict, field_validator
+from pydantic import ConfigDict, Field, field_validator
 
 from upheld.domain.policy import Escalation, Policy
 from upheld.repair.limits import RepairLimits
@@ -20,6 +20,22 @@ class ProjectRepair(RepairLimits):
     """One that the operator granted the project."""
 
 
+class GatewayRules(Form):
+    model_config = ConfigDict(frozen=True)
+
+    fail_open: bool = False
+    """Show a reply that could not be checked, marked as unchecked, in place of the fallback."""
+    timeout_seconds: float = Field(default=30, gt=0, le=600)
+    """How long a reply, or a sentence of a stream, waits for its verdict. A judge's time is added."""
+
+
+class TraceRules(Form):
+    model_config = ConfigDict(frozen=True)
+
+    sample_rate: float = Field(default=1, ge=0, le=1)
+    """The share of models' spans that are verified."""
+
+
 class ProjectPolicy(Form):
     """Each section has a default, so that versions stored before it existed still load."""
 
@@ -30,6 +46,10 @@ class ProjectPolicy(Form):
     """An LLM that rules on doubtful claims."""
     repair: ProjectRepair | None = None
     """An LLM that corrects blocked answers."""
+    gateway: GatewayRules = GatewayRules()
+    """For replies that pass through the gateway, or through LiteLLM."""
+    traces: TraceRules = TraceRules()
+    """For spans that are sent to `/v1/traces`."""
     memory: bool = False
     """Keep the supported claims of allowed answers."""
     shadow: bool = False

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from sqlalchemy import func, select
+from sqlalchemy.orm import Session
 
 from upheld.domain.result import Claim, Result
 from upheld.queue.runtime import Runtime
@@ -18,6 +19,7 @@ from upheld.service.streams.steps import StreamEnding
 from upheld.service.streams.tables import Stream
 from upheld.service.streams.views import StreamBody
 from upheld.service.verifications import service as verifications
+from upheld.service.verifications.views import VerificationBody
 
 HEARTBEAT_SECONDS = 5
 """How often the holder of a socket must call `write`."""
@@ -32,8 +34,13 @@ class Verdicts(NamedTuple):
 def start(runtime: Runtime, caller: Caller, body: StreamBody) -> UUID:
     """Accept the job. Its first check indexes the sources while the answer's first words are being written."""
     with runtime.transaction() as db:
-        [job] = verifications.accept(runtime, db, caller, [body], bulk=False, first=checking.CHECK)
-        db.add(Stream(job_id=job.id))
+        return accept(runtime, db, caller, body)
+
+
+def accept(runtime: Runtime, db: Session, caller: Caller, body: VerificationBody) -> UUID:
+    """As `start`, within a transaction. The body's answer is empty."""
+    [job] = verifications.accept(runtime, db, caller, [body], bulk=False, first=checking.CHECK)
+    db.add(Stream(job_id=job.id))
     return job.id
 
 

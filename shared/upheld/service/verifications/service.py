@@ -12,6 +12,7 @@ from upheld.domain.conversation import Speaker
 from upheld.queue.runtime import Runtime
 from upheld.queue.steps import Step
 from upheld.queue.tables import Job
+from upheld.server import telemetry
 from upheld.server.errors import NotFoundError
 from upheld.server.settings import ServerSettings
 from upheld.service.jobs import service as intake
@@ -75,6 +76,7 @@ def _request(runtime: Runtime, db: Session, project_id: UUID, body: Verification
         "format": REQUEST_FORMAT,
         "case": body.model_dump(mode="json", include=set(Case.model_fields)),
         "pins": sources.pin(db, project_id, list(dict.fromkeys(body.source_ids))),
+        **telemetry.current_parent(),
     }
     check("max_source_characters", source_characters(request), "The sources and messages have {} characters")
     if body.messages or body.history:

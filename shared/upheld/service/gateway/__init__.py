@@ -1,0 +1,1 @@
+"""Guards an app that calls its model through us. docs/gateway.md describes it."""
