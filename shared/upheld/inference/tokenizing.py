@@ -16,7 +16,7 @@ class Tokenizer:
         loaded: Any = tokenizers.Tokenizer.from_str(tokenizer_json)
         if not _COMPILES:
             loaded.encode_special_tokens = True
-        self._tokenizer = loaded.compile() if _COMPILES else loaded
+        self._tokenizer: Any = loaded.compile() if _COMPILES else loaded
 
     def ids(self, text: str) -> list[int]:
         """The ids of one text, with no special tokens around it."""
