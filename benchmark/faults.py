@@ -1,228 +1,89 @@
-"""Sends jobs through one fault after another, with default settings, then counts what was lost or doubled.
+"""Sends jobs through one fault after another, with default settings, and counts what was lost or doubled.
 
-Clients repeat a request that fails under the same Idempotency-Key, as real ones should. A worker is struck only
-while it holds a lease, and its jobs count as resumed when they have ended.
+The trials with a full disk and with a cut network need root. Each runs in mount and network namespaces of its own.
 """
 
 import argparse
 import os
 import signal
+import subprocess
 import sys
-import threading
 import time
-from collections import Counter
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from datetime import UTC, datetime
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
-from uuid import UUID
 
-import httpx2
-import orjson
 from redis import Redis
-from standardwebhooks import Webhook
 
-from benchmark.stack import Figure, Stack, eventually, report, running_stack
+from benchmark.faults_trial import LEASED, Fault, Trial, freeze, measure
+from benchmark.stack import eventually, report, running_stack
 
-RESUME_SECONDS = 30
-_CLIENTS = 4
 _OUTAGE_SECONDS = 3
-_LEASED = "SELECT job_id FROM tasks WHERE pool = 'inference' AND lease IS NOT NULL"
+_ISOLATED = {"A full disk": "benchmark.faults_disk", "A cut network": "benchmark.faults_network"}
 
 
-class Receiver(ThreadingHTTPServer):
-    """Answers 500 or hangs up while it is `failing`. Otherwise it checks the signature and notes the job."""
-
-    def __init__(self) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.secret, self.failing, self.refusals = "", False, 0
-        self.heard: list[str] = []
-
-
-class _Handler(BaseHTTPRequestHandler):
-    server: Receiver
-
-    def do_POST(self) -> None:
-        body = self.rfile.read(int(self.headers["content-length"]))
-        if self.server.failing:
-            self.server.refusals += 1
-            if self.server.refusals % 2:
-                self.send_error(500)
-            return
-        self.server.heard.append(Webhook(self.server.secret).verify(body, dict(self.headers))["data"]["job_id"])
-        self.send_response(204)
-        self.end_headers()
-
-    def log_message(self, *_: Any) -> None:
-        pass
+def _fail_receiver(trial: Trial) -> None:
+    trial.receiver.failing = True
+    trial.send(4)
+    eventually(lambda: trial.receiver.refusals >= 2)
+    time.sleep(_OUTAGE_SECONDS)
+    trial.receiver.failing = False
 
 
-class Trial:
-    """One project's jobs, and the faults that they meet."""
-
-    def __init__(self, stack: Stack, api: httpx2.Client, receiver: Receiver, clients: ThreadPoolExecutor) -> None:
-        self._stack, self._api, self._receiver, self._clients = stack, api, receiver, clients
-        self._project = self._get("/v1/project").json()["id"]
-        self._sent: list[Future[str]] = []
-        self._struck: dict[str, tuple[datetime, list[UUID]]] = {}
-        hook = {"url": f"http://127.0.0.1:{receiver.server_port}", "events": ["answer.blocked"]}
-        receiver.secret = api.post("/v1/webhooks", json=hook).raise_for_status().json()["secret"]
-
-    def run(self, jobs: int) -> list[Figure]:
-        faults: dict[str, Callable[[], object]] = {
-            "The receiver fails": self._fail_receiver,
-            "kill -9 of the delivery worker": lambda: self._restart("worker-delivery", signal.SIGKILL),
-            "kill -9 of the inference worker": self._kill_worker,
-            "kill -9 of the API": lambda: self._restart("api", signal.SIGKILL),
-            "Redis is emptied, then killed": self._empty_redis,
-            "The inference worker freezes": self._freeze_worker,
-            "Postgres crashes and restarts": lambda: self._restart("postgres", signal.SIGQUIT),
-        }
-        for place, (name, strike) in enumerate(faults.items(), 1):
-            share = self._send(max(jobs * place // len(faults) - len(self._sent), 1))
-            share[len(share) // 3].result()
-            print(f"{name}, at job {sum(sent.done() for sent in self._sent)}.", file=sys.stderr)
-            strike()
-            share[-1].result()
-        return self._audit([sent.result() for sent in self._sent])
-
-    def _send(self, count: int) -> list[Future[str]]:
-        share = [self._clients.submit(self._submit, len(self._sent) + number) for number in range(count)]
-        self._sent += share
-        return share
-
-    def _submit(self, number: int) -> str:
-        # No two are alike, so none is answered from a cache, and every other one is false.
-        answer = f"Order {number} ships in {3 + number % 2 * 4} days."
-        case = {"sources": [f"Order {number} will ship in 3 days."], "answer": answer}
-        reply = self._insist("POST", "/v1/verifications", json=case, headers={"Idempotency-Key": str(number)})
-        return str(reply.json()["id"])
-
-    def _get(self, path: str) -> httpx2.Response:
-        return self._insist("GET", path)
-
-    def _insist(self, method: str, path: str, **options: Any) -> httpx2.Response:
-        replies = []
-
-        def answered() -> bool:
-            with suppress(httpx2.TransportError):
-                replies.append(self._api.request(method, path, **options))
-                return replies[-1].status_code not in (429, 503)
-            return False
-
-        eventually(answered)
-        return replies[-1].raise_for_status()
-
-    def _fail_receiver(self) -> None:
-        self._receiver.failing = True
-        self._send(4)
-        eventually(lambda: self._receiver.refusals >= 2)
-        time.sleep(_OUTAGE_SECONDS)
-        self._receiver.failing = False
-
-    def _restart(self, part: str, number: signal.Signals) -> None:
-        os.kill(pid := self._stack.pids()[part], number)
-        eventually(lambda: self._stack.pids().get(part, pid) != pid)
-
-    def _empty_redis(self) -> None:
-        with Redis.from_url(str(self._stack.state.redis_url)) as redis:
-            redis.flushall()
-        self._restart("redis", signal.SIGKILL)
-
-    def _kill_worker(self) -> None:
-        self._stop_worker_in_mid_batch("A killed worker's jobs end", [])
-        self._restart("worker-cpu", signal.SIGKILL)
-
-    def _freeze_worker(self) -> None:
-        with self._stack.second_worker() as second:
-            # The second stands still for a moment, since a lease does not say whose it is.
-            _stop(second)
-            held = self._stop_worker_in_mid_batch("A frozen worker's jobs end", self._stack.sql(_LEASED))
-            try:
-                os.kill(second, signal.SIGCONT)
-                eventually(lambda: not self._stack.sql("SELECT id FROM tasks WHERE job_id = ANY(%s)", held))
-            finally:
-                # It now tries to commit jobs that have ended.
-                os.kill(self._stack.pids()["worker-cpu"], signal.SIGCONT)
-
-    def _stop_worker_in_mid_batch(self, name: str, not_its: list[UUID]) -> list[UUID]:
-        """Gives the jobs that it holds."""
-        pid = self._stack.pids()["worker-cpu"]
-
-        def caught() -> list[UUID]:
-            if not self._stack.sql(
-                "SELECT id FROM tasks WHERE project_id = %s AND pool = 'inference' AND lease IS NULL", self._project
-            ):
-                self._send(8)[-1].result()
-            os.kill(pid, signal.SIGCONT)
-            time.sleep(0.01)
-            _stop(pid)
-            return self._stack.sql(f"{_LEASED} AND project_id = %s AND job_id <> ALL(%s)", self._project, not_its)
-
-        held = eventually(caught)
-        self._struck[name] = datetime.now(UTC), held
-        return held
-
-    def _audit(self, accepted: list[str]) -> list[Figure]:
-        def jobs(condition: str) -> list[str]:
-            return self._stack.sql(f"SELECT id::text FROM jobs WHERE project_id = %s AND {condition}", self._project)
-
-        def delivered() -> bool:
-            return not self._get("/v1/deliveries?status=pending&limit=1").json()["items"]
-
-        # Whatever has not happened when patience runs out is counted as lost.
-        with suppress(AssertionError):
-            self._get("/ready")
-            eventually(lambda: not jobs("finished_at IS NULL"))
-            eventually(delivered)
-        lines = map(orjson.loads, self._get("/v1/ledger/export").content.splitlines())
-        entries = Counter(line["entry"]["job_id"] for line in lines if "entry" in line)
-        audit, total = self._get("/v1/ledger/verify").json(), len(accepted)
-        blocked, heard = set(jobs("decision = 'blocked'")), self._receiver.heard
-        counts = [
-            ("Accepted jobs that are done", len(set(accepted) & set(jobs("status = 'done'"))), total),
-            ("Jobs that no client was told of", len(set(jobs("true")) - set(accepted)), 0),
-            ("Jobs with exactly one ledger entry", sum(entries[job] == 1 for job in accepted), total),
-            ("Entries in a chain that verifies", audit["entries"] if audit["ok"] else 0, total),
-            ("Blocked answers whose webhook arrived", len(blocked & set(heard)), len(blocked)),
-        ]
-        figures = [Figure(name, f"{found:,}", f"{wanted:,}", found == wanted) for name, found, wanted in counts]
-        for name, (struck, held) in self._struck.items():
-            [last] = self._stack.sql("SELECT max(coalesce(finished_at, now())) FROM jobs WHERE id = ANY(%s)", held)
-            seconds = (last - struck).total_seconds()
-            found = f"{len(held)} within {seconds:.1f} s"
-            figures.append(Figure(name, found, f"{RESUME_SECONDS} s", seconds <= RESUME_SECONDS))
-        again = len(heard) - len(set(heard))
-        print(f"The receiver refused {self._receiver.refusals} attempts, and heard {again} twice.", file=sys.stderr)
-        return figures
+def _restart(part: str, number: signal.Signals, trial: Trial) -> None:
+    os.kill(pid := trial.stack.pids()[part], number)
+    eventually(lambda: trial.stack.pids().get(part, pid) != pid)
 
 
-def _stop(pid: int) -> None:
-    os.kill(pid, signal.SIGSTOP)
-    time.sleep(0.1)  # For a statement that is already on its way.
+def _empty_redis(trial: Trial) -> None:
+    with Redis.from_url(str(trial.stack.state.redis_url)) as redis:
+        redis.flushall()
+    _restart("redis", signal.SIGKILL, trial)
 
 
-def measure(stack: Stack, key: str, jobs: int) -> list[Figure]:
-    """Send at least this many jobs with an admin key of a project that has none."""
-    with stack.client(key) as api, Receiver() as receiver, ThreadPoolExecutor(_CLIENTS) as clients:
-        threading.Thread(target=receiver.serve_forever, daemon=True).start()
+def _kill_worker(trial: Trial) -> None:
+    trial.stop_worker_in_mid_batch("A killed worker's jobs end", [])
+    _restart("worker-cpu", signal.SIGKILL, trial)
+
+
+def _freeze_worker(trial: Trial) -> None:
+    with trial.stack.second_worker() as second:
+        # The second stands still for a moment, since a lease does not say whose it is.
+        freeze(second)
+        held = trial.stop_worker_in_mid_batch("A frozen worker's jobs end", trial.stack.sql(LEASED))
         try:
-            return Trial(stack, api, receiver, clients).run(jobs)
+            os.kill(second, signal.SIGCONT)
+            trial.wait_until_ended(held)
         finally:
-            clients.shutdown(cancel_futures=True)
-            receiver.shutdown()
+            # It now tries to commit jobs that have ended.
+            os.kill(trial.stack.pids()["worker-cpu"], signal.SIGCONT)
+
+
+CRASHES: dict[str, Fault] = {
+    "The receiver fails": _fail_receiver,
+    "kill -9 of the delivery worker": partial(_restart, "worker-delivery", signal.SIGKILL),
+    "kill -9 of the inference worker": _kill_worker,
+    "kill -9 of the API": partial(_restart, "api", signal.SIGKILL),
+    "Redis is emptied, then killed": _empty_redis,
+    "The inference worker freezes": _freeze_worker,
+    "Postgres crashes and restarts": partial(_restart, "postgres", signal.SIGQUIT),
+}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jobs", type=int, default=2_000)
+    parser.add_argument("--jobs", type=int, default=2_000, help="for the crashes; each other trial takes a fifth")
     jobs = parser.parse_args().jobs
+    print("Crashes", flush=True)
     with TemporaryDirectory() as folder, running_stack(Path(folder), UPHELD_WEBHOOK_ALLOWED_HOSTS="127.0.0.1") as stack:
-        return report(measure(stack, stack.state.api_key, jobs))
+        codes = [report(measure(stack, stack.state.api_key, jobs, CRASHES))]
+    for name, module in _ISOLATED.items():
+        if os.geteuid() == 0:
+            print(f"\n{name}", flush=True)
+            codes.append(subprocess.call(["unshare", "--mount", "--net", sys.executable, "-m", module, str(jobs // 5)]))
+        else:
+            print(f"\n{name}: NOT MEASURED, since it needs root.")
+    return int(any(codes))
 
 
 if __name__ == "__main__":

@@ -152,7 +152,7 @@ class Bench:
         print(f"Stored: {(service.stored_bytes() - stored) / len(cases) / 1000:.1f} kB a job")
         print("Memory in MB:", ", ".join(f"{part} {size}" for part, size in service.megabytes().items()))
         measured = f"{ours / theirs:.0%}: {ours:.1f} against {theirs:.1f} jobs/s, over {len(cases)} jobs"
-        return Figure("Throughput under backlog, of the library's", measured, "at least 80%", ours / theirs >= 0.8)
+        return Figure("Throughput under backlog, of the library's", measured, "at least 90%", ours / theirs >= 0.9)
 
     def _during_bulk(self, service: Service, cases: Sequence[Case], idle: Sequence[float]) -> Figure:
         done = service.count("done")
@@ -162,7 +162,7 @@ class Bench:
         bulk_done = service.count("done") - done - len(cases)
         ours, theirs = (statistics.quantiles(times, n=20, method="inclusive")[-1] * 1000 for times in (busy, idle))
         measured = f"{ours / theirs:.2f} times: {ours:.0f} against {theirs:.0f} ms, while {bulk_done} bulk jobs ended"
-        return Figure("Live p95 during bulk work, of idle", measured, "at most 2 times", ours <= 2 * theirs)
+        return Figure("Live p95 during bulk work, of idle", measured, "at most 1.3 times", ours <= 1.3 * theirs)
 
     def _library(self, cases: Sequence[Case]) -> None:
         list(self._verifier.verify_many(cases))

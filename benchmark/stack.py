@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -34,7 +35,7 @@ def eventually(probe: Callable[[], T]) -> T:
 class Stack:
     """A running `upheld up`."""
 
-    def __init__(self, folder: Path, process: subprocess.Popen[bytes]) -> None:
+    def __init__(self, folder: Path, process: subprocess.Popen[bytes] | None = None) -> None:
         state = State.read(folder)
         assert state
         self.folder, self.process, self.state, self.url = folder, process, state, str(state.url)
@@ -72,6 +73,11 @@ def running_stack(folder: Path, *arguments: str, **settings: str) -> Iterator[St
         stack = Stack(folder, process)
         with stack.http:
             yield stack
+
+
+def run(*commands: str) -> None:
+    for command in commands:
+        subprocess.run(shlex.split(command), check=True)
 
 
 def plain_environment() -> dict[str, str]:

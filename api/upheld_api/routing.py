@@ -1,7 +1,7 @@
 """What every route under /v1 does before its own code: check the key, then read the body within its limit."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
 import anyio
 from fastapi import APIRouter, Depends, Request, Response, params
@@ -16,6 +16,7 @@ from upheld.errors import InputError
 from upheld.queue.runtime import Runtime
 from upheld.server import strict_json
 from upheld.server.errors import ForbiddenError, UnauthenticatedError
+from upheld.server.views import Form
 from upheld.service.keys import service as keys
 from upheld.service.keys.service import Caller
 from upheld.service.keys.views import Scope
@@ -23,6 +24,7 @@ from upheld_api.errors import ErrorReply
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 _BODY_LIMITS: dict[Callable[..., Any], str] = {}
+_TAKE_FORMS: set[Callable[..., Any]] = set()
 _PARSED_ON_THE_LOOP = 64 * 1024
 _PATIENCE_SECONDS = 5
 
@@ -49,6 +51,12 @@ def body_limit(setting: str) -> Callable[[Endpoint], Endpoint]:
     return mark
 
 
+def takes_a_form(endpoint: Endpoint) -> Endpoint:
+    """Limit the values in an endpoint's body as if it were a `Form`. It goes below the route decorator."""
+    _TAKE_FORMS.add(endpoint)
+    return endpoint
+
+
 class GuardedRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
@@ -63,7 +71,7 @@ class GuardedRoute(APIRoute):
                 if takes_json:
                     # Whatever type the client named: curl calls JSON a form unless it is told otherwise.
                     MutableHeaders(raw=request.scope["headers"])["content-type"] = "application/json"
-                    await request.parse()
+                    await request.parse(self._values_limit())
                 return await handle(request)
             except ClientDisconnect:
                 raise InputError("The connection closed before the whole body had arrived.") from None
@@ -78,6 +86,12 @@ class GuardedRoute(APIRoute):
         # This is a request's first query. A Postgres that hangs without closing its connections would never answer it.
         with anyio.fail_after(_PATIENCE_SECONDS):
             return await anyio.to_thread.run_sync(keys.authenticate, runtime, secret, abandon_on_cancel=True)
+
+    def _values_limit(self) -> str:
+        """Each wrong value costs a description of its fault, so only bodies that carry cases may have very many."""
+        shape = self.body_field and self.body_field.field_info.annotation
+        is_form = any(isinstance(each, type) and issubclass(each, Form) for each in (shape, *get_args(shape)))
+        return "max_form_values" if is_form or self.endpoint in _TAKE_FORMS else "max_json_values"
 
 
 class _LimitedRequest(Request):
@@ -95,11 +109,11 @@ class _LimitedRequest(Request):
             self._settings.check_limit(self._setting, size, "The body has at least {} bytes")
             yield chunk
 
-    async def parse(self) -> None:
+    async def parse(self, values_limit: str) -> None:
         if len(body := await self.body()) > _PARSED_ON_THE_LOOP:
-            self._parsed = await run_in_threadpool(strict_json.read, self._settings, body, "body")
+            self._parsed = await run_in_threadpool(strict_json.read, self._settings, body, "body", values_limit)
         elif body:
-            self._parsed = strict_json.read(self._settings, body, "body")
+            self._parsed = strict_json.read(self._settings, body, "body", values_limit)
 
     async def json(self) -> Any:
         return self._parsed

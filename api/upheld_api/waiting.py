@@ -16,12 +16,12 @@ from redis.asyncio import Redis
 from upheld.queue.broker import CHANGES_CHANNEL
 from upheld.queue.runtime import Runtime
 from upheld.queue.tables import Job
+from upheld.server.logs import surviving
 from upheld.service.jobs import history
 from upheld.service.jobs.views import JobView
 from upheld.service.keys.service import Caller
 from upheld.service.repairs import service as repairs
 from upheld.service.repairs.views import RepairView
-from upheld.store.database import UNREACHABLE
 
 Wait = Annotated[float, Query(ge=0, allow_inf_nan=False, description="Seconds to wait for the job to end, up to 600.")]
 IdempotencyKey = Annotated[str | None, Header(alias="Idempotency-Key", min_length=1, max_length=255)]
@@ -70,7 +70,7 @@ class Changes:
 
     async def _listen(self) -> None:
         while True:
-            with suppress(RedisError, OSError):
+            with surviving("listening_failed"), suppress(RedisError, OSError):
                 async with Redis.from_url(self._redis_url, socket_keepalive=True) as redis, redis.pubsub() as channel:
                     await channel.subscribe(CHANGES_CHANNEL)
                     while True:
@@ -135,8 +135,8 @@ async def accepted(request: Request, response: Response, caller: Caller, job: Jo
     """The reply to a submission: 202, or 200 if the caller waits and the job ends in time."""
     view = JobView.model_validate(job)
     if wait and not view.finished_at:
-        # The job is durable by now, so the caller must learn its id even if Postgres goes.
-        with suppress(*UNREACHABLE):
+        # The job is durable by now, so the caller must learn its id whatever goes wrong.
+        with surviving("waiting_failed"):
             view = await wait_for(request, caller, job.id, wait, just_read=True)
     response.status_code = 200 if wait and view.finished_at else 202
     response.headers["location"] = f"/v1/jobs/{job.id}"

@@ -1,10 +1,13 @@
 """What we rely on of Redis and Celery."""
 
 import ssl
+from unittest.mock import Mock
 
 import pytest
+from redis import Redis
 
 from tests.client.conftest import closed_port  # noqa: F401
+from tests.service.stack import BLOCKED, PATIENCE
 from upheld.errors import InputError
 from upheld.queue.broker import Broker, celery_app
 
@@ -31,7 +34,24 @@ def test_the_certificate_of_a_redis_is_checked_unless_its_url_says_otherwise(que
     assert celery_app(f"rediss://ours.test/0{query}").connection_for_write().ssl["ssl_cert_reqs"] == wanted
 
 
-@pytest.mark.parametrize("url", ["ours.test", "unix:///ours.sock", "redis://ours.test:port"])
+@pytest.mark.parametrize("url", ["ours.test", "unix:///ours.sock", "redis://ours.test:port", "redis://ours.test?x=1"])
 def test_an_address_that_celery_could_not_use_is_refused_at_once(url):
     with pytest.raises(InputError, match="UPHELD_REDIS_URL"):
         Broker(url)
+
+
+@pytest.mark.parametrize("query", ["health_check_interval=10", "socket_keepalive=true&client_name=ours", "db=2"])
+def test_the_options_of_redis_py_do_not_keep_celery_from_sending(stack, make_rig, query):
+    url = f"{stack.state.redis_url.removesuffix('0')}1?{query}"
+    job = make_rig(redis_url=url).project.submit()
+    with Redis.from_url(url, socket_timeout=PATIENCE) as redis:
+        assert job["id"].encode() in redis.lindex("cpu.live", 0)
+
+
+@pytest.mark.parametrize(
+    "part", ["celery.Celery.send_task", "upheld.service.jobs.service._log_accepted", "upheld_api.waiting.wait_for"]
+)
+def test_no_failure_after_the_commit_keeps_a_caller_from_its_job(rig, monkeypatch, part):
+    monkeypatch.setattr(part, Mock(side_effect=TypeError))
+    reply = rig.project.post("/v1/verifications?wait=0.01", BLOCKED)
+    assert (reply.status_code, rig.sql("SELECT id::text FROM jobs")) == (202, [(reply.json()["id"],)])

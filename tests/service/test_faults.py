@@ -4,11 +4,12 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import psutil
 import pytest
 
-from benchmark import faults
+from benchmark import faults, faults_trial
 from tests.service.stack import ALLOWED, BLOCKED, PATIENCE, eventually
 from tests.service.test_machinery import steps_of, submit
 from upheld.store import database
@@ -46,9 +47,9 @@ def send(processes, number):
 
 
 def test_no_job_is_lost_or_doubled_whichever_part_fails(stack, project):
-    figures = faults.measure(stack, project.key, jobs=70)
+    figures = faults_trial.measure(stack, project.key, 70, faults.CRASHES)
 
-    untimed = [figure for figure in figures if figure.target != f"{faults.RESUME_SECONDS} s"]
+    untimed = [figure for figure in figures if figure.target != f"{faults_trial.RESUME_SECONDS} s"]
     assert [figure for figure in untimed if not figure.met] == []
     assert untimed[-1].measured != "0"
 
@@ -111,3 +112,40 @@ def test_a_step_that_hangs_ends_its_worker_and_then_fails_its_job(make_rig, tmp_
     assert worker.returncode == 1
     assert f'"job_ids": ["{job["id"]}"], "step": "test", "event": "step_timed_out"' in worker.stderr
     assert rig.project.job(job)["error"]["code"] == "worker_lost"
+
+
+LOGGING_TO_A_FULL_DISK = """
+from upheld.server import logs
+import logging
+
+logs.configure()
+logs.log.info("accepted")
+logging.getLogger("library").error("failed")
+with logs.surviving("failed"):
+    raise ValueError
+print("alive")
+"""
+
+
+def test_a_log_that_cannot_be_written_ends_nothing():
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([sys.executable, "-c", LOGGING_TO_A_FULL_DISK], stdout=subprocess.PIPE, stderr=full)
+    assert (done.returncode, done.stdout) == (0, b"alive\n")
+
+
+def test_the_stack_restarts_a_part_while_it_cannot_write_its_list_of_processes(stack):
+    obstacle, killed = stack.folder / "pids.partial", stack.pids()["worker-providers"]
+
+    def providers():
+        children = psutil.Process(stack.process.pid).children()
+        with suppress(psutil.Error):
+            return [child.pid for child in children if child.pid != killed and "providers" in child.cmdline()]
+
+    obstacle.mkdir()
+    try:
+        psutil.Process(killed).kill()
+        [restarted] = eventually(providers)
+    finally:
+        obstacle.rmdir()
+
+    eventually(lambda: stack.pids()["worker-providers"] == restarted)

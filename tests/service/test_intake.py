@@ -233,3 +233,17 @@ def test_the_values_of_json_are_counted_whatever_its_texts_hold(value):
     limits.max_json_values -= 1
     with pytest.raises(LimitError):
         strict_json.read(limits, data, "body")
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body"),
+    [
+        ("POST", "/v1/verifications", lambda ones: {**BLOCKED, "history": ones}),
+        ("POST", "/v1/consistency-checks", lambda ones: {"samples": ones}),
+        ("PUT", "/v1/suites/space", lambda ones: {"tests": ones}),
+        ("PUT", "/v1/policy", lambda ones: {"gate": {"block_on": ones}}),
+        ("POST", "/v1/webhooks", lambda ones: dict.fromkeys(map(str, range(len(ones))), 1)),
+    ],
+)
+def test_a_body_of_very_many_wrong_values_is_refused_before_each_is_described(project, method, path, body):
+    assert project.request(method, path, json=body([1] * 490_000)).status_code == 413

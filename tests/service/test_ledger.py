@@ -98,6 +98,44 @@ def test_verifying_names_the_first_entry_that_was_tampered_with(rig, statement, 
     assert not export.verify_export(rig.project.get("/v1/ledger/export").content.splitlines(), "export").ok
 
 
+def replacing(column, old, new):
+    return f"UPDATE jobs SET {column} = replace({column}::text, '{old}', '{new}')::json"
+
+
+def test_verifying_holds_each_served_job_to_its_entry(rig):
+    rig.project.submit(question="How long?")
+    rig.project.ok("POST", "/v1/consistency-checks", {"samples": ["Paris", "Lyon"]})
+    rig.project.ok("POST", "/v1/evaluations", {"cases": [BLOCKED], "judge": "lexical"})
+    rig.project.submit(deadline_seconds=1e-6)
+    rig.work()
+    rig.project.submit()
+    rig.sql("CREATE TABLE honest AS SELECT * FROM jobs")
+    columns = "decision, risk, status, error, result, request, finished_at, policy_version"
+    changes = [
+        "UPDATE jobs SET decision = 'allowed' WHERE decision = 'blocked'",
+        "UPDATE jobs SET decision = 'allowed' WHERE status = 'queued'",
+        "UPDATE jobs SET status = 'done' WHERE status = 'queued'",
+        "UPDATE jobs SET status = 'done', error = NULL WHERE status = 'failed'",
+        "UPDATE jobs SET risk = 0 WHERE decision IS NOT NULL",
+        "UPDATE jobs SET finished_at = NULL",
+        "UPDATE jobs SET policy_version = 9",
+        "UPDATE jobs SET result = '[]' WHERE decision IS NOT NULL",
+        replacing("result", "blocked", "allowed"),
+        replacing("result", "contradicted", "supported"),
+        replacing("result", '"source_id":"repairs"', '"source_id":"other"'),
+        replacing("result", "Lyon", "Paris"),
+        replacing("result", '"failed":1', '"failed":0'),
+        *(replacing("request", old, "other") for old in ("2 to 3", "6 to 8", "How long")),
+    ]
+
+    for change in changes:
+        assert rig.project.ok("GET", "/v1/ledger/verify")["ok"]
+        rig.sql(change, role="database_url")
+        audit = rig.project.ok("GET", "/v1/ledger/verify")
+        assert (audit["ok"], audit["problem"] and audit["problem"]["message"][:8]) == (False, "The job "), change
+        rig.sql(f"UPDATE jobs SET ({columns}) = (SELECT {columns} FROM honest WHERE honest.id = jobs.id)")
+
+
 def test_turning_back_the_head_hides_no_entry(rig):
     rig.verify()
     rig.sql("UPDATE ledger_heads SET entries = 0, hash = repeat('0', 64)", role="database_url")

@@ -14,7 +14,7 @@ from upheld.service.jobs.history import find
 from upheld.service.jobs.views import JobView
 from upheld.service.suites import history, runs
 from upheld.service.suites.views import SuiteBody, SuiteRunJob
-from upheld_api.routing import Member, Service, Submitter, api_router
+from upheld_api.routing import Member, Service, Submitter, api_router, takes_a_form
 from upheld_api.waiting import FINISHED_IN_TIME, IdempotencyKey, Wait, accepted
 
 router = api_router("consistency")
@@ -39,6 +39,7 @@ CheckBody = Annotated[
 
 
 @router.post("/consistency-checks", status_code=202, responses=FINISHED_IN_TIME)
+@takes_a_form
 async def submit_consistency_check(
     body: CheckBody,
     caller: Submitter,

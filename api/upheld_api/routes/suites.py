@@ -9,12 +9,13 @@ from upheld.server.views import Page, Paging
 from upheld.service.suites import history, schedules
 from upheld.service.suites import service as suites
 from upheld.service.suites.views import BaselineForm, Choice, PlanView, RunSummary, Schedule, SuiteName, SuiteView
-from upheld_api.routing import Admin, Service, Viewer, api_router
+from upheld_api.routing import Admin, Service, Viewer, api_router, takes_a_form
 
 router = api_router("suites")
 
 
 @router.put("/suites/{suite_name}")
+@takes_a_form
 def save_suite(suite_name: SuiteName, suite: Suite, caller: Admin, runtime: Service) -> SuiteView:
     """Store a suite, or replace its tests. Its runs, baseline and schedule stay."""
     with runtime.transaction() as db:

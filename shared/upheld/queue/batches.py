@@ -20,6 +20,8 @@ Leased = tuple[Task, Job | None]
 TaskResult = tuple[Task, StepOutcome]
 
 _STALLED_SECONDS = 60
+_SHORTEST_RUN_SECONDS = 0.005
+"""Between two pauses. Checkpoints can be microseconds apart, and a pause at each would be a standstill."""
 # A size that `Step.heavy` guesses from a request can be wrong, so a short live batch is also held to a count of pairs.
 _PAIRS_FOR_A_BATCH, _PAIRS_FOR_A_TASK = 64, 32
 
@@ -48,6 +50,7 @@ class Batch:
         self.lease_lost = False
         """Its jobs have all ended, or other workers have its tasks."""
         self._stuck_at = time.monotonic() + self.step.timeout
+        self._resumed_at = 0.0
 
     @property
     def is_stuck(self) -> bool:
@@ -99,8 +102,10 @@ class Batch:
     def _checkpoint(self) -> None:
         if self.lease_lost or all(job and job.is_past_deadline for _, job in self._leased):
             raise _Unwanted
-        self._equipment.give_way()
-        self._stuck_at = max(self._stuck_at, time.monotonic() + _STALLED_SECONDS)
+        if time.monotonic() - self._resumed_at >= _SHORTEST_RUN_SECONDS:
+            self._equipment.give_way()
+            self._resumed_at = time.monotonic()
+            self._stuck_at = max(self._stuck_at, self._resumed_at + _STALLED_SECONDS)
 
 
 def outcome_of_error(runtime: Runtime, task: Task, error: Exception) -> StepOutcome:

@@ -1,10 +1,11 @@
 """JSON logs that carry ids and never customers' text or keys."""
 
 import logging
+import os
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import structlog
 from structlog.typing import EventDict, WrappedLogger
@@ -12,6 +13,21 @@ from structlog.typing import EventDict, WrappedLogger
 from upheld.store.database import UNREACHABLE
 
 log = structlog.get_logger()
+_STANDARD_ERROR = 2
+
+
+class _LineWriter:
+    """Drops a line that it cannot write. A full disk must not fail a request, or end a thread that was logging why."""
+
+    def write(self, line: str) -> None:
+        # Not through a buffer, which would keep what failed and fail again as the process exits.
+        with suppress(OSError):
+            os.write(_STANDARD_ERROR, line.encode())
+
+    def log(self, event: str) -> None:
+        self.write(event + "\n")
+
+    debug = info = warning = error = exception = critical = log
 
 
 def configure() -> None:
@@ -23,10 +39,8 @@ def configure() -> None:
         _describe_exception,
     ]
     renderer = structlog.processors.JSONRenderer(default=str)
-    structlog.configure(
-        [*processors, renderer], logger_factory=structlog.WriteLoggerFactory(sys.stderr), cache_logger_on_first_use=True
-    )
-    handler = logging.StreamHandler()
+    structlog.configure([*processors, renderer], logger_factory=_LineWriter, cache_logger_on_first_use=True)
+    handler = logging.StreamHandler(_LineWriter())
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(renderer, foreign_pre_chain=processors))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)

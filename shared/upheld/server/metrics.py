@@ -15,7 +15,7 @@ JOB_SECONDS = Histogram(
     "upheld_job_seconds", "From accepting a job to its end.", ["kind", "priority"], buckets=_SECONDS, registry=REGISTRY
 )
 BATCH_SIZE = Histogram(
-    "upheld_batch_size", "Units run together.", ["step"], buckets=(1, 2, 4, 8, 16, 32, 64), registry=REGISTRY
+    "upheld_batch_size", "Tasks that ran together.", ["step"], buckets=(1, 2, 4, 8, 16, 32, 64), registry=REGISTRY
 )
 DELIVERIES = Counter("upheld_deliveries", "Attempts to deliver a webhook.", ["outcome"], registry=REGISTRY)
 BROKEN_LEDGERS = Counter("upheld_broken_ledgers", "Times that a ledger was found broken.", registry=REGISTRY)

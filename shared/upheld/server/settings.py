@@ -58,6 +58,7 @@ class ServerSettings(Settings):
     max_calls: PositiveInt = 10_000
     max_webhooks: PositiveInt = 20
     max_json_values: PositiveInt = 500_000
+    max_form_values: PositiveInt = 50_000
     # orjson, which stores requests, writes at most 254 levels.
     max_json_depth: int = Field(default=100, ge=10, le=200)
 

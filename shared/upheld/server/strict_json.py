@@ -14,14 +14,22 @@ from upheld.server.settings import ServerSettings
 _TOKEN = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?|([,\[{])', re.DOTALL)
 
 
-def read(settings: ServerSettings, data: bytes, name: str, *, allow_nul: bool = False) -> Any:
+def read(
+    settings: ServerSettings, data: bytes, name: str, limit: str = "max_json_values", *, allow_nul: bool = False
+) -> Any:
     """Like `parse`, for a whole request. Each value costs time and memory, so they are counted before any is built."""
-    if sum(map(data.count, b",[{")) > (most := settings.max_json_values):
-        # At most two strings, a key and a value, follow a mark.
-        marks = (token for token in islice(_TOKEN.finditer(data), 3 * (most + 1)) if token.lastindex)
-        values = sum(1 for _ in islice(marks, most + 1))
-        settings.check_limit("max_json_values", values, f"The {name} has at least {{}} values")
+    values = _count_values(data, up_to=getattr(settings, limit))
+    settings.check_limit(limit, values, f"The {name} has at least {{}} values")
     return parse(data, name, max_depth=settings.max_json_depth, allow_nul=allow_nul)
+
+
+def _count_values(data: bytes, *, up_to: int) -> int:
+    """A number that is past `up_to` only if the JSON has more values than that."""
+    if (marks_anywhere := sum(map(data.count, b",[{"))) <= up_to:
+        return marks_anywhere
+    # At most two strings, a key and a value, follow a mark.
+    marks = (token for token in islice(_TOKEN.finditer(data), 3 * (up_to + 1)) if token.lastindex)
+    return sum(1 for _ in islice(marks, up_to + 1))
 
 
 def parse(data: bytes, name: str, *, max_depth: int, allow_nul: bool = False) -> Any:

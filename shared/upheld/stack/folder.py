@@ -6,7 +6,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 from pydantic import BaseModel, Field, ValidationError
 
-from upheld.errors import InputError, describe
+from upheld.errors import InputError, UpheldError, describe
 
 
 def default_folder() -> Path:
@@ -52,7 +52,11 @@ class State(BaseModel):
             raise InputError(f"{path} is damaged: {describe(error)}") from None
 
     def write(self, folder: Path) -> None:
-        write_private(folder / "stack.json", self.model_dump_json(indent=2))
+        path = folder / "stack.json"
+        try:
+            write_private(path, self.model_dump_json(indent=2))
+        except OSError as error:
+            raise UpheldError(f"Cannot write {path}: {error.strerror}.") from None
 
 
 def write_private(path: Path, text: str) -> None:

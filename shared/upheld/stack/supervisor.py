@@ -51,7 +51,7 @@ class Supervisor:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._tiers: list[Sequence[Part]] = []
-        self._stop_requested = False
+        self._stop_requested = self._pids_are_stale = False
         (folder / "logs").mkdir(mode=0o700, exist_ok=True)
 
     def __enter__(self) -> Self:
@@ -100,7 +100,10 @@ class Supervisor:
         while True:
             self._sleep()
             for part in self._parts():
-                self._tend(part)
+                # On a full disk, the parts that still run go on running, and the rest is tried again.
+                with suppress(OSError):
+                    self._tend(part)
+            self._write_pids()
 
     def _tend(self, part: Part) -> None:
         if part.process is None:
@@ -112,8 +115,10 @@ class Supervisor:
             part.process, part.started = None, time.monotonic()
             print(f"{part.name} exited with code {code}. Restarting it. See {self._log(part)}", file=sys.stderr)
         elif (log := self._log(part)).exists() and log.stat().st_size > _LOG_BYTES:
-            shutil.copyfile(log, log.with_suffix(".old.log"))
-            os.truncate(log, 0)
+            try:
+                shutil.copyfile(log, log.with_suffix(".old.log"))
+            finally:
+                os.truncate(log, 0)
 
     def _spawn(self, part: Part) -> None:
         with self._log(part).open("ab") as log:
@@ -128,8 +133,15 @@ class Supervisor:
                 **part.options,
             )
         part.started = time.monotonic()
-        pids = {each.name: each.process.pid for each in self._parts() if each.process}
-        write_private(self._folder / "pids.json", json.dumps(pids))
+        self._pids_are_stale = True
+        self._write_pids()
+
+    def _write_pids(self) -> None:
+        if self._pids_are_stale:
+            pids = {part.name: part.process.pid for part in self._parts() if part.process}
+            with suppress(OSError):
+                write_private(self._folder / "pids.json", json.dumps(pids))
+                self._pids_are_stale = False
 
     def _stop(self, tier: Sequence[Part]) -> None:
         running = [(part.process, part.stop_signal) for part in tier if part.process]

@@ -7,6 +7,7 @@ from upheld.domain.case import Case
 from upheld.domain.conversation import Speaker
 from upheld.domain.result import Claim, Label, Reason, Tier
 from upheld.inference.pairs import Pair
+from upheld.interruptions import checkpoint
 from upheld.verification.actions import check_actions
 from upheld.verification.answer.claims import Piece, Shape, Splitter
 from upheld.verification.answer.context import Context, Discourse
@@ -79,6 +80,7 @@ class Reader:
         return [self._read(piece) for piece in self._splitter.finish()]
 
     def _read(self, piece: Piece) -> Claim | Check:
+        checkpoint()
         asserts = self._screen.asserts(piece)
         context = self._discourse.follow(piece, asserts=asserts)
         cited = self._evidence.cited_by(piece)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cachetools import LRUCache
 
 from upheld import text_caches
+from upheld.interruptions import checkpoint
 from upheld.verification.english.words import ANAPHOR, closed_compounds, terms
 from upheld.verification.passages import Passage, Record
 from upheld.verification.reading.sources import read_passages
@@ -56,6 +57,7 @@ def read(text: str, title: str) -> list[Searchable]:
     read_so_far: list[Searchable] = []
     surroundings: dict[tuple[str, Record | None, str], Query] = {}
     for passage in read_passages(text):
+        checkpoint()
         place = (passage.heading, passage.record, passage.author)
         if place not in surroundings:
             surroundings[place] = dict.fromkeys(terms(f"{title} {_surrounding_words(passage)}"), _NEARBY)

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from uuid import UUID
 
 import orjson
 from pydantic import ValidationError
-from sqlalchemy import bindparam, exists, func, select, update
+from sqlalchemy import bindparam, exists, func, or_, select, update
 from sqlalchemy.dialects.postgresql import insert
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, undefer
 
 from upheld.ledger import chain, export
-from upheld.ledger.chain import Audit, Head, Link
+from upheld.ledger.chain import Audit, Head, Link, Problem
 from upheld.ledger.checkpoints import Checkpoint, Signer
 from upheld.queue.runtime import Runtime
-from upheld.queue.steps import Done, Ending
+from upheld.queue.steps import Done, Ending, Status
 from upheld.queue.tables import Job
 from upheld.server import metrics
 from upheld.server.errors import ConflictError, NotFoundError
@@ -25,6 +26,7 @@ from upheld.service.ledger.tables import LedgerCheckpoint, LedgerEntry, LedgerHe
 from upheld.service.ledger.views import EntryView
 
 _PAGE = 1000
+_JOBS_PER_READ = 50
 _LOCK_HEADS = (
     select(LedgerHead.project_id, LedgerHead.entries, LedgerHead.hash)
     .where(LedgerHead.project_id.in_(bindparam("projects", expanding=True)))
@@ -64,7 +66,7 @@ def entry_of(db: Session, project_id: UUID, job_id: UUID) -> EntryView:
 
 
 def verify(runtime: Runtime, project_id: UUID) -> Audit:
-    """Check every entry, against every checkpoint and the recorded head."""
+    """Check every entry against every checkpoint and the recorded head, and then every job against its entry."""
     with runtime.transaction() as db:
         # Checkpoints first: one that is signed meanwhile would lie past the head.
         rows = db.scalars(select(LedgerCheckpoint).where(LedgerCheckpoint.project_id == project_id)).all()
@@ -74,7 +76,37 @@ def verify(runtime: Runtime, project_id: UUID) -> Audit:
         if (checkpoint := _trusted(runtime, row)) is None:
             return export.unsigned(row.entries)
         known.append(checkpoint.head)
-    return chain.verify(_links(runtime, project_id, 0, last), known)
+    audit = chain.verify(_links(runtime, project_id, 0, last), known)
+    if audit.ok and (
+        problem := _changed_job(runtime, project_id, last) or _job_without_entry(runtime, project_id, last)
+    ):
+        return replace(audit, ok=False, problem=problem)
+    return audit
+
+
+def _changed_job(runtime: Runtime, project_id: UUID, last: int) -> Problem | None:
+    """An entry whose job has been erased has nothing to disagree with."""
+    query = select(LedgerEntry, Job).join(Job, Job.id == LedgerEntry.job_id).where(LedgerEntry.project_id == project_id)
+    query = query.order_by(LedgerEntry.number).options(undefer(Job.request), undefer(Job.result))
+    for first in range(1, last + 1, _JOBS_PER_READ):
+        with runtime.transaction() as db:
+            rows = db.execute(query.where(LedgerEntry.number.between(first, first + _JOBS_PER_READ - 1))).all()
+        for row, job in rows:
+            if differing := entries.disagreement(job, orjson.loads(row.body)):
+                message = f"The job {job.id} was changed: it differs from entry {row.number} in its {differing}."
+                return Problem(row.number, "changed", message)
+    return None
+
+
+def _job_without_entry(runtime: Runtime, project_id: UUID, last: int) -> Problem | None:
+    seems_ended = or_(
+        Job.status.not_in([Status.QUEUED, Status.RUNNING]),
+        *(column.is_not(None) for column in (Job.finished_at, Job.decision, Job.result)),
+    )
+    is_entered = exists().where(LedgerEntry.job_id == Job.id, LedgerEntry.project_id == project_id)
+    with runtime.transaction() as db:
+        job_id = db.scalar(select(Job.id).where(Job.project_id == project_id, seems_ended, ~is_entered).limit(1))
+    return Problem(last + 1, "removed", f"The job {job_id} reads as ended, and has no entry.") if job_id else None
 
 
 def checkpoint(runtime: Runtime, project_id: UUID) -> Checkpoint:

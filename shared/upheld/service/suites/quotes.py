@@ -11,6 +11,7 @@ from upheld.drift import criteria
 from upheld.drift.verdicts import Evaluation, suggestions
 from upheld.providers.messages import Status
 from upheld.queue.tables import Job
+from upheld.service.jobs.erasure import ERASED
 from upheld.service.sampling import steps as sampling
 from upheld.service.sampling.tables import StoredTrial
 from upheld.service.suites.steps import learns
@@ -41,7 +42,7 @@ def _keep_only(examples: set[str], shifts: Iterable[Json]) -> None:
     for shift in shifts:
         for meaning in shift["meanings"]:
             if meaning["example"] not in examples:
-                meaning["example"] = "(erased)"
+                meaning["example"] = ERASED
 
 
 def erase_phrases(db: Session, job_ids: Collection[UUID]) -> None:
