@@ -65,6 +65,13 @@ def test_text_that_comes_with_no_delta_is_checked_and_withheld_too():
     assert sent[-1]["response"]["output"][0]["content"][0]["text"] == f"{SAFE}\n\nSorry."
 
 
+def test_a_stream_that_has_failed_open_is_not_called_filtered_by_a_late_verdict():
+    held = HeldEvents(ChatCompletions())
+    held.let_pass()
+    held.halt("Sorry.")
+    assert not held.halted
+
+
 def test_a_sentence_that_citations_cut_is_one_and_no_empty_block_is_left():
     texts = ["It costs $", "40", " a year.", "It renews."]
     blocks = [*({"type": "text", "text": text, "citations": []} for text in texts), {"type": "tool_use"}]
