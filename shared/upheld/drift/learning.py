@@ -78,7 +78,7 @@ def apply_phrase(path: Path, test_name: str, phrase: str) -> bool:
         # Through an alias, the edit may have reached another test.
         if text is None or YamlFile(path, text).values != wanted:
             return False
-    except (InputError, YAMLError):
+    except (InputError, YAMLError, ValueError):
         return False
     replace_text(path, text)
     return True
@@ -99,9 +99,10 @@ def _with_criterion(text: str, position: int, criterion: str) -> str | None:
     yaml.preserve_quotes = True
     yaml.width = sys.maxsize
     yaml.explicit_start = text.startswith("---")
-    suite, item_indent, dash_indent = load_yaml_guess_indent(text.replace("\r\n", "\n"), yaml=yaml)
+    _, item_indent, dash_indent = load_yaml_guess_indent(text)
     yaml.indent(mapping=dash_indent or item_indent, sequence=item_indent, offset=dash_indent)
 
+    suite = yaml.load(text.replace("\r\n", "\n"))
     test = suite["tests"][position]
     if (anchor := getattr(test["criterion"], "anchor", None)) and anchor.value:
         return None
