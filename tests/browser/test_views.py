@@ -12,6 +12,7 @@ VIEWS = {
     "jobs": ("/jobs", "Gift cards cannot be refunded."),
     "blocked": ("/jobs/{blocked}", "Attempt 1"),
     "allowed": ("/jobs/{allowed}", "Remembered claims"),
+    "failed-claims": ("/failed-claims", "What the sources contradict"),
     "playground": ("/playground", "Stored sources"),
     "compare-answers": ("/compare?a={blocked}&b={allowed}", "Verdict differs"),
     "compare-evaluations": ("/compare?a={baseline}&b={evaluation}", "within 60 days"),

@@ -131,6 +131,18 @@ def test_the_upheld_object_adds_sources_and_labels_and_is_not_sent_on(gateway, p
     assert sent == gateway.client(Chat).body | {"model": "tiny", "novel": 1, "stream": True}
 
 
+def test_the_upheld_object_names_a_collection_which_is_looked_for_before_the_provider_is_called(gateway, provider):
+    body = gateway.client(Chat).body | {"upheld": {"collection": "docs"}}
+    assert (gateway.project.post("/v1/chat/completions", body).status_code, provider.requests) == (422, [])
+    documents = [{"name": "fees.md", "text": "An inspection costs $25."}]
+    gateway.project.ok("PUT", "/v1/collections/docs", {"documents": documents})
+    provider.reply = Script(["An inspection costs $25."])
+
+    got = gateway.client(Chat).stream(extra_body={"upheld": {"collection": "docs"}})
+
+    assert (got.text, got.report["decision"]) == ("An inspection costs $25.", "allowed")
+
+
 def test_a_blocked_reply_is_replaced_by_its_repair(gateway, provider):
     gateway.set_policy(repair={"connection": "gpt", "max_runtime_seconds": PATIENCE})
     provider.reply = lambda body: Script([LIE if USER in body["messages"] else HONEST])

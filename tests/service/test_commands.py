@@ -1,8 +1,10 @@
 """The commands that manage a project, against the running stack."""
 
 import json
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -37,6 +39,20 @@ def test_projects_and_keys(run):
     assert json.loads(run("keys revoke", key["id"]))["revoked_at"]
     assert "\x9b" not in run("keys list")
     assert "Another project" in run("projects create commands", code=2)
+
+
+def test_a_folder_becomes_a_collection_and_only_its_changes_are_stored(run, tmp_path):
+    shutil.copytree(Path(__file__).parents[2] / "examples" / "audit" / "docs", tmp_path / "docs")
+    (tmp_path / "cases.jsonl").write_text(json.dumps({"answer": "You can return a bike within 60 days of delivery."}))
+
+    assert json.loads(run("sources put shop docs"))["stored"] == 4
+    (tmp_path / "docs" / "delivery.md").write_text("Delivery is free.")
+    assert json.loads(run("sources put shop docs")).items() >= {"version": 2, "stored": 1, "documents": 4}.items()
+    assert "shop:returns.pdf" in run("collections documents shop")
+    assert json.loads(run("sources get shop:returns.pdf"))["text"] == run("sources read docs/returns.pdf")
+    assert run("jobs submit cases.jsonl --collection shop").strip() in run("jobs list")
+    run("collections erase shop")
+    assert "shop" not in run("collections list") + run("sources list")
 
 
 def test_sources_policy_and_jobs(run, tmp_path):

@@ -6,6 +6,7 @@ import pytest
 from fastapi.routing import APIRoute, iter_route_contexts
 
 from tests.service.stack import BLOCKED, Api
+from upheld.service.failures.steps import queue_grouping
 
 PUBLIC = {"/health", "/ready", "/metrics", "/session"}
 MARK = "zebulon"
@@ -20,6 +21,7 @@ BODIES = {
     "replace_policy": {"shadow": True},
     "create_source": {"id": "another", "text": "Another."},
     "save_source": {"text": "Another."},
+    "save_collection": {"documents": [{"name": "another", "text": "Another."}]},
     "create_webhook": {"url": "http://127.0.0.1/never-called", "events": ["job.failed"]},
     "change_webhook": {"enabled": False},
     "rotate_secret": {},
@@ -37,7 +39,7 @@ GATEWAY = {"create_chat_completion", "create_response", "create_message", "guard
 GATEWAY |= {"list_models"}
 """Routes for a submit key whose names are those of other APIs."""
 
-CREATES_ITS_OWN = {"save_source", "save_suite"}
+CREATES_ITS_OWN = {"save_source", "upload_source", "save_collection", "upload_to_collection", "save_suite"}
 """Routes whose path names something that the caller chooses, so another project simply gets its own."""
 
 
@@ -47,13 +49,17 @@ def populate(rig, receiver):
     webhook = api.ok("POST", "/v1/webhooks", {"url": f"{receiver.url}/{MARK}", "events": ["job.finished"]})
     api.ok("PUT", f"/v1/sources/{MARK}", {"text": f"The {MARK} is blue."})
     api.ok("PUT", f"/v1/suites/{MARK}", {"tests": [{"name": MARK, "prompt": f"Is the {MARK} blue?"}]})
+    api.ok("PUT", f"/v1/collections/{MARK}", {"documents": [{"name": MARK, "text": f"The {MARK} is old."}]})
     api.ok("PUT", "/v1/policy", {"memory": True})
     rig.verify({"answer": f"The {MARK} is blue.", "source_ids": [MARK]})
     job = rig.verify({"answer": f"The {MARK} is red.", "source_ids": [MARK]}, model=MARK)
     api.ok("POST", f"/v1/jobs/{job['id']}/reviews", {"claim": 0, "right": False, "note": MARK})
     evaluation = api.ok("POST", "/v1/evaluations", {"cases": [{**BLOCKED, "id": MARK}], "judge": "lexical"})
+    queue_grouping(rig.runtime)
     rig.work()
     return {
+        "collection": MARK,
+        "group_id": api.ok("GET", "/v1/failed-claims")["items"][0]["id"],
         "baseline_id": api.ok("PUT", f"/v1/evaluations/{evaluation['id']}/baseline", {})["id"],
         "project_id": api.id,
         "key_id": api.ok("POST", "/v1/keys", {"name": MARK})["id"],
@@ -107,6 +113,7 @@ def test_no_filter_or_name_reaches_into_another_project(rig, calls):
     assert stranger.ok("GET", "/v1/deliveries", job_id=ids["job_id"], webhook_id=ids["webhook_id"])["items"] == []
     assert stranger.ok("GET", "/v1/jobs", model=MARK)["items"] == []
     assert stranger.post("/v1/verifications", {"answer": "Yes.", "source_ids": [MARK]}).status_code == 422
+    assert stranger.post("/v1/verifications", {"answer": "Yes.", "collection": MARK}).status_code == 422
 
 
 def test_every_route_refuses_a_missing_wrong_or_revoked_key(rig, calls):

@@ -58,6 +58,16 @@ def test_each_attempt_is_a_job_with_a_ledger_entry_and_one_webhook_tells_the_end
     assert events[1]["data"].items() >= {"original_job_id": job["id"], "answer": SOURCE, "attempts": 2}.items()
 
 
+def test_a_repair_is_shown_the_collections_evidence_and_goes_when_that_is_erased(rig, llm):
+    rig.project.ok("PUT", "/v1/collections/docs", {"documents": [{"name": "repairs.md", "text": SOURCE}]})
+    llm.queue(SOURCE)
+    job = rig.verify({"answer": BLOCKED["answer"], "collection": "docs"})
+
+    assert (repair_of(rig, job)["stop"], SOURCE in llm.requests[0].text) == ("repaired", True)
+    rig.project.ok("DELETE", "/v1/collections/docs", erase=True)
+    assert rig.sql("SELECT kind FROM jobs") == [("verification",)]
+
+
 def test_the_decision_and_its_webhook_come_before_the_model_is_asked(rig, llm, receiver):
     job = blocked_alone(rig)
     rig.deliver()

@@ -73,7 +73,7 @@ def test_an_open_stream_halts_and_a_repair_that_waits_goes(rig):
 def test_an_erasure_whose_api_died_is_finished_by_a_periodic_task(rig, monkeypatch):
     rig.verify(DOUBTFUL)
     with monkeypatch.context() as dying:
-        dying.setattr(source_erasure, "_clear_jobs", lambda *_: None)
+        dying.setattr(source_erasure, "clear_jobs", lambda *_: None)
         erase(rig)
     assert "jobs" in tables_naming(rig, "Zebulon")
 

@@ -7,6 +7,7 @@ import { ConsistencyPage } from "./views/consistency/ConsistencyPage";
 import { SuitePage } from "./views/consistency/SuitePage";
 import { Suites } from "./views/consistency/Suites";
 import { EvaluationsPage } from "./views/evaluations/EvaluationsPage";
+import { FailuresPage } from "./views/failures/FailuresPage";
 import { JobPage } from "./views/jobs/JobPage";
 import { JobsPage } from "./views/jobs/JobsPage";
 import { LedgerPage } from "./views/ledger/LedgerPage";
@@ -22,6 +23,7 @@ import { Policy } from "./views/settings/Policy";
 import { Retention } from "./views/settings/Retention";
 import { SettingsPage } from "./views/settings/SettingsPage";
 import { Webhooks } from "./views/settings/Webhooks";
+import { CollectionPage } from "./views/sources/CollectionPage";
 import { SourcePage } from "./views/sources/SourcePage";
 import { SourcesPage } from "./views/sources/SourcesPage";
 
@@ -53,6 +55,8 @@ const views: RouteObject[] = [
   { path: "consistency/suites/:name", Component: SuitePage },
   { path: "sources", Component: SourcesPage },
   { path: "sources/:id", Component: SourcePage },
+  { path: "sources/collections/:name", Component: CollectionPage },
+  { path: "failed-claims", Component: FailuresPage },
   { path: "memory", Component: MemoryPage },
   { path: "ledger", Component: LedgerPage },
   {

@@ -2,13 +2,24 @@
 
 from typing import Annotated
 
-from fastapi import Query
+from fastapi import Query, Request
+from fastapi.concurrency import run_in_threadpool
 
 from upheld.server.views import Page, Paging, Version
 from upheld.service.sources import erasure as source_erasure
 from upheld.service.sources import service as sources
-from upheld.service.sources.views import SourceForm, SourceId, SourceSummary, SourceText, SourceView, VersionView
-from upheld_api.routing import Admin, Service, Viewer, api_router
+from upheld.service.sources.views import (
+    DocumentText,
+    SourceForm,
+    SourceId,
+    SourceSummary,
+    SourceText,
+    SourceView,
+    UploadedSource,
+    VersionView,
+)
+from upheld_api.routing import Admin, Service, Viewer, api_router, body_limit
+from upheld_api.uploads import form_of_files, uploaded
 
 router = api_router("sources")
 
@@ -25,6 +36,23 @@ def save_source(source_id: SourceId, form: SourceText, caller: Admin, runtime: S
     """Store a source, or its next version if the text differs."""
     with runtime.transaction() as db:
         return sources.save(runtime, db, caller.project_id, source_id, form, only_new=False)
+
+
+@router.put("/sources/{source_id}/file", openapi_extra=form_of_files(many=False))
+@body_limit("max_batch_bytes")
+async def upload_source(source_id: SourceId, caller: Admin, runtime: Service, request: Request) -> UploadedSource:
+    """Store the text of a PDF, Word, HTML or text file as a source, or as its next version."""
+    [file] = await uploaded(request, many=False)
+    saved = await run_in_threadpool(save_source, source_id, SourceText(text=file.text), caller, runtime)
+    return UploadedSource(**dict(saved), note=file.note)
+
+
+@router.post("/documents", openapi_extra=form_of_files(many=False))
+@body_limit("max_batch_bytes")
+async def read_document(caller: Admin, request: Request) -> DocumentText:
+    """The text of a PDF, Word, HTML or text file, to send as a source. Nothing is stored."""
+    [file] = await uploaded(request, many=False)
+    return file
 
 
 @router.get("/sources")

@@ -1,5 +1,6 @@
 """A claim that did not pass, with what tells it from claims that only sound like it."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ _LONGEST_QUESTION = 120
 
 
 class Failure(NamedTuple):
+    position: int
+    """Among the claims of its answer, from 0."""
     label: Label
     wording: str
     """The claim without its markup. A fragment such as "Yes." follows the question that it answers."""
@@ -28,18 +31,23 @@ class Failure(NamedTuple):
     is_negated: bool
 
     @property
-    def kind(self) -> tuple[Label, frozenset[str], bool]:
+    def kind(self) -> str:
         """Claims of different kinds never say the same, though an embedding hardly tells "30 days" from "60 days"."""
-        return self.label, self.values, self.is_negated
+        return f"{self.label} {sorted(self.values)} {self.is_negated}"
+
+    @property
+    def passage(self) -> int | None:
+        """A checksum of its quote."""
+        return zlib.crc32(self.quote.text.encode()) if self.quote else None
 
 
 def failures_in(case: Case, claims: Sequence[Claim]) -> Iterator[Failure]:
     """`case` must have the sources that the claims have their evidence in."""
-    if not (failed := [claim for claim in claims if claim.label in FAILED]):
+    if not (failed := [(position, claim) for position, claim in enumerate(claims) if claim.label in FAILED]):
         return
     quoter = Quoter(case)
     statements = {piece.start: piece.statement for piece in split_claims(case.answer, [s.id for s in case.sources])}
-    for claim in failed:
+    for position, claim in failed:
         statement = clipped(" ".join((statements.get(claim.start) or claim.text).split()), _LONGEST_WORDING)
         # The passage nearest to a claim that no source covers is often about something else.
         quotes = quoter.quotes(claim) if claim.label is Label.CONTRADICTED else []
@@ -47,6 +55,7 @@ def failures_in(case: Case, claims: Sequence[Claim]) -> Iterator[Failure]:
         lacking = [value for value in find_values(statement) if not any(same(value, other) for other in stated)]
         is_a_fragment = len(statement.split()) <= _FRAGMENT_WORDS and case.asked
         yield Failure(
+            position=position,
             label=claim.label,
             wording=f"{clipped(case.asked or '', _LONGEST_QUESTION)} — {statement}" if is_a_fragment else statement,
             quote=quotes[0] if quotes else None,

@@ -1,7 +1,7 @@
 """Groups failed claims by what they say."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -23,7 +23,19 @@ _MOST_WORDINGS = 20
 _EXAMPLES = 5
 
 
-def least_cosine(*, has_values: bool, same_passage: bool) -> float:
+def nearest(
+    failure: Failure, vector: Vectors, vectors: Sequence[Vectors], passages: Sequence[int | None]
+) -> int | None:
+    """The position of the group that a failure belongs in, among those of its kind. None if it starts its own."""
+    cosines = np.reshape(vectors, (-1, len(vector))) @ vector
+    for place in np.argsort(-cosines)[: np.count_nonzero(cosines >= _ALIKE_IN_ALL)]:
+        same_passage = failure.passage is not None and failure.passage == passages[place]
+        if cosines[place] >= _least_cosine(has_values=bool(failure.values), same_passage=same_passage):
+            return int(place)
+    return None
+
+
+def _least_cosine(*, has_values: bool, same_passage: bool) -> float:
     """How alike two failures of one kind must sound to be one group."""
     if has_values:
         return _ALIKE_IN_ALL if same_passage else _ALIKE_IN_VALUE
@@ -36,6 +48,7 @@ class Group:
 
     label: Label
     quote: Quote | None
+    passage: int | None
     vector: Vectors
     answers: int = 0
     claims: int = 0
@@ -63,7 +76,7 @@ class Groups:
 
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
-        self._by_kind: defaultdict[Hashable, list[Group]] = defaultdict(list)
+        self._by_kind: defaultdict[str, list[Group]] = defaultdict(list)
         self._vectors: LRUCache[str, Vectors] = LRUCache(1_024)
         self._size = 0
         self.claims: Counter[Label] = Counter()
@@ -73,10 +86,14 @@ class Groups:
         if failure.wording not in self._vectors:
             self._vectors[failure.wording] = self._embedder.embed([failure.wording])[0]
         vector = self._vectors[failure.wording]
-        if (group := self._nearest(failure, vector)) is None:
+        alike = self._by_kind[failure.kind]
+        place = nearest(failure, vector, [each.vector for each in alike], [each.passage for each in alike])
+        if place is not None:
+            group = alike[place]
+        else:
             if self._size == _MOST_GROUPS:
                 self._forget_the_rarest()
-            self._by_kind[failure.kind].append(group := Group(failure.label, failure.quote, vector))
+            self._by_kind[failure.kind].append(group := Group(failure.label, failure.quote, failure.passage, vector))
             self._size += 1
         group.add(failure.wording, number, name)
         self.claims[failure.label] += 1
@@ -84,17 +101,6 @@ class Groups:
     def commonest(self, label: Label | None = None) -> list[Group]:
         found = (group for groups in self._by_kind.values() for group in groups if label in (None, group.label))
         return sorted(found, key=lambda group: (-group.answers, group.examples[0]))
-
-    def _nearest(self, failure: Failure, vector: Vectors) -> Group | None:
-        if not (groups := self._by_kind.get(failure.kind)):
-            return None
-        cosines = np.array([group.vector for group in groups]) @ vector
-        for place in np.argsort(-cosines)[: np.count_nonzero(cosines >= _ALIKE_IN_ALL)]:
-            group: Group = groups[place]
-            same_passage = bool(failure.quote and group.quote and failure.quote.text == group.quote.text)
-            if cosines[place] >= least_cosine(has_values=bool(failure.values), same_passage=same_passage):
-                return group
-        return None
 
     def _forget_the_rarest(self) -> None:
         kept = set(self.commonest()[: _MOST_GROUPS // 2])

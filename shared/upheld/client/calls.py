@@ -35,6 +35,7 @@ class CaseOptions(TypedDict, total=False):
     history: Messages
     messages: Messages
     source_ids: Sequence[str]
+    collection: str | None
     model: str | None
     prompt: str | None
     trace_id: str | None
@@ -185,7 +186,7 @@ def case_body(answer: str | None, sources: Sources | None, options: Mapping[str,
 
 def _body(case: Case | Mapping[str, Any]) -> dict[str, Any]:
     fields = {name: value for name, value in dict(case).items() if value is not None}
-    parsed = Case.parse({"sources": [], **fields} if fields.get("source_ids") else fields)
+    parsed = Case.parse({"sources": [], **fields} if fields.get("source_ids") or "collection" in fields else fields)
     options = CaseOptions.__annotations__.keys() - Case.model_fields.keys()
     return {name: value for name, value in fields.items() if name in options} | parsed.model_dump()
 

@@ -17,6 +17,7 @@ _BOOKKEEPING = frozenset(
     {*_IDS, "title", "metadata", "meta", "chunk_id", "score", "distance", "similarity", "rank", "embedding", "vector"}
 )
 """What a retriever says about a passage, as opposed to the fields of a record."""
+_SET_APART = "knowledge:"
 _SHORT_TEXT = 200
 """Characters. Such a text is one field of its record, and a longer one is a document that has some fields."""
 
@@ -70,6 +71,17 @@ def document_id(source_id: str, source_ids: Collection[str]) -> str:
     """The id of the document that this source is a later chunk of, or else its own."""
     document, _, number = source_id.rpartition("#")
     return document if number.isdecimal() and document in source_ids else source_id
+
+
+def id_beside(document: str, own_ids: Collection[str]) -> str:
+    """The id by which evidence names a document of a knowledge base. A case's own source may have the same name."""
+    return _SET_APART + document if document in own_ids else document
+
+
+def document_named(source_id: str, own_ids: Collection[str]) -> str:
+    """The reverse of `id_beside`."""
+    document = source_id.removeprefix(_SET_APART)
+    return document if document in own_ids else source_id
 
 
 def _read(source: Any, position: str) -> Source | dict[str, Any]:

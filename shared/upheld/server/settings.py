@@ -50,6 +50,8 @@ class ServerSettings(Settings):
     max_sources: PositiveInt = 1_000
     max_messages: int = Field(default=MAX_MESSAGES, ge=1, le=MAX_MESSAGES)
     max_source_characters: PositiveInt = 2_000_000
+    max_collection_documents: PositiveInt = 5_000
+    max_collection_characters: PositiveInt = 20_000_000
     max_metadata_bytes: PositiveInt = 16_384
     max_evaluation_bytes: PositiveInt = 512 * 2**20
     max_evaluation_cases: PositiveInt = 100_000

@@ -4,6 +4,7 @@ from upheld.queue import endings
 from upheld.queue.wiring import Periodic, Wiring
 from upheld.service.consistency import steps as consistency
 from upheld.service.evaluations import steps as evaluations
+from upheld.service.failures import steps as failures
 from upheld.service.gateway import contexts
 from upheld.service.jobs import erasure
 from upheld.service.ledger import service as ledger
@@ -51,10 +52,12 @@ WIRING = Wiring(
         evaluations.SCORE,
         evaluations.ASK,
         evaluations.REPORT,
+        failures.GROUP,
         webhooks.DELIVER,
     ],
     periodic=[
         Periodic(schedules.run_due_suites, every=5),
+        Periodic(failures.queue_grouping, every=10),
         Periodic(erasure.enforce_retention, every=60),
         Periodic(source_erasure.finish_source_erasures, every=60),
         Periodic(sources.drop_released_versions, every=60),
@@ -73,11 +76,12 @@ WIRING = Wiring(
         stream_steps.keep_answers,
         events.fire_for_endings,
         memory.remember_allowed,
+        failures.note_failed,
         repairs.start_or_continue,
         traffic.count_ended,
         exporting.export_endings,
         # Last, since it locks the heads of ledgers until the transaction ends.
         ledger.record_endings,
     ],
-    on_erase=[quotes.erase_quotes, quotes.erase_phrases],
+    on_erase=[quotes.erase_quotes, quotes.erase_phrases, failures.pass_on_leads],
 )

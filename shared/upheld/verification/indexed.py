@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from upheld.domain.case import Case
+from upheld.domain.source import id_beside
 from upheld.verification.answer import citations
 from upheld.verification.answer.context import Context
 from upheld.verification.answer.pieces import Piece
@@ -12,7 +13,7 @@ from upheld.verification.attempts import attempts
 from upheld.verification.code.spellings import Spellings
 from upheld.verification.documents import Document
 from upheld.verification.index import SourceIndex
-from upheld.verification.knowledge.base import KnowledgeBase, id_beside
+from upheld.verification.knowledge.base import KnowledgeBase
 from upheld.verification.search_terms import read_once
 from upheld.verification.subjects import Subjects
 

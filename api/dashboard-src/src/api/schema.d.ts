@@ -44,6 +44,94 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/collections/{collection}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Collection
+         * @description Its latest version and its size.
+         */
+        get: operations["get_collection"];
+        /**
+         * Save Collection
+         * @description Make a collection hold these documents and no others. It gets a new version if any differ.
+         */
+        put: operations["save_collection"];
+        post?: never;
+        /**
+         * Delete Collection
+         * @description Delete a collection with its sources. The versions that jobs pinned stay, unless `erase` is set.
+         */
+        delete: operations["delete_collection"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/collections/{collection}/files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Upload To Collection
+         * @description Add files to a collection, in place of any of the same names. A collection that is missing is made.
+         */
+        post: operations["upload_to_collection"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/collections": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Collections
+         * @description By name.
+         */
+        get: operations["list_collections"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/collections/{collection}/documents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Collection Documents
+         * @description The documents of the latest version or an earlier one, by name and on one page.
+         */
+        get: operations["list_collection_documents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/connections": {
         parameters: {
             query?: never;
@@ -320,6 +408,46 @@ export interface paths {
          * @description A verified answer's result, with what the gate made of each claim.
          */
         get: operations["get_explanation"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/failed-claims": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Failed Claim Groups
+         * @description Contradicted and unsupported claims, grouped by meaning, the commonest first. Grouping lags a little.
+         */
+        get: operations["list_failed_claim_groups"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/failed-claims/{group_id}/jobs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Failed Claim Jobs
+         * @description The jobs whose answers have a claim of this group, newest first.
+         */
+        get: operations["list_failed_claim_jobs"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1164,6 +1292,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sources/{source_id}/file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Upload Source
+         * @description Store the text of a PDF, Word, HTML or text file as a source, or as its next version.
+         */
+        put: operations["upload_source"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/documents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Read Document
+         * @description The text of a PDF, Word, HTML or text file, to send as a source. Nothing is stored.
+         */
+        post: operations["read_document"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/sources/{source_id}/versions": {
         parameters: {
             query?: never;
@@ -1789,8 +1957,12 @@ export interface components {
             messages?: components["schemas"]["Message"][];
             /** Answer */
             answer: string;
-            /** Sources */
+            /**
+             * Sources
+             * @description Of a collection, only the documents that the result has evidence in.
+             */
             sources: components["schemas"]["UsedSource"][];
+            collection?: components["schemas"]["UsedCollection"] | null;
             /**
              * Turns
              * @description Who said what before the answer, however it was spelled, with the call that each tool result answers.
@@ -1975,6 +2147,55 @@ export interface components {
             /** Refusal */
             refusal: boolean;
         };
+        /** CollectionChange */
+        CollectionChange: {
+            /** Name */
+            name: string;
+            /** Version */
+            version: number;
+            /** Documents */
+            documents: number;
+            /** Characters */
+            characters: number;
+            /**
+             * Updated At
+             * Format: date-time
+             */
+            updated_at: string;
+            /**
+             * Stored
+             * @description Documents that were new or had changed.
+             */
+            stored: number;
+            /** Removed */
+            removed: number;
+            /**
+             * Notes
+             * @description Pages of uploaded files that are pictures, and were not read.
+             */
+            notes: string[];
+        };
+        /** CollectionForm */
+        CollectionForm: {
+            /** Documents */
+            documents: components["schemas"]["DocumentForm"][];
+        };
+        /** CollectionSummary */
+        CollectionSummary: {
+            /** Name */
+            name: string;
+            /** Version */
+            version: number;
+            /** Documents */
+            documents: number;
+            /** Characters */
+            characters: number;
+            /**
+             * Updated At
+             * Format: date-time
+             */
+            updated_at: string;
+        };
         /**
          * ConnectionReport
          * @description One connection's answers to the question.
@@ -2097,6 +2318,18 @@ export interface components {
              * @description Null unless the job is done. A job of the kind `question` has the longer form.
              */
             result: components["schemas"]["QuestionReport"] | components["schemas"]["Consistency"] | null;
+        };
+        /** Contradiction */
+        Contradiction: {
+            /** Source Id */
+            source_id: string;
+            /** Page */
+            page: number | null;
+            /**
+             * Text
+             * @description Null if the source has been erased.
+             */
+            text: string | null;
         };
         /**
          * CrossExam
@@ -2226,6 +2459,58 @@ export interface components {
             ];
             /** Count */
             count: number;
+        };
+        /**
+         * DocumentForm
+         * @description A document's text, or the hash of a text that the collection already has under that name.
+         */
+        DocumentForm: {
+            /**
+             * Name
+             * @description Such as its path in the folder. Evidence names it by this.
+             */
+            name: string;
+            /** Text */
+            text?: string | null;
+            /**
+             * Content Hash
+             * @description SHA-256 of the text as UTF-8, in hex.
+             */
+            content_hash?: string | null;
+        };
+        /** DocumentText */
+        DocumentText: {
+            /** Name */
+            name: string;
+            /**
+             * Text
+             * @description Markdown. In a PDF's, a form feed ends each page.
+             */
+            text: string;
+            /**
+             * Note
+             * @description Which of its pages are pictures, and were not read.
+             */
+            note: string | null;
+        };
+        /** DocumentView */
+        DocumentView: {
+            /** Name */
+            name: string;
+            /**
+             * Source Id
+             * @description The stored source that holds it, which can be read, edited and erased like any other.
+             */
+            source_id: string;
+            /**
+             * Version
+             * @description Of that source.
+             */
+            version: number;
+            /** Content Hash */
+            content_hash: string;
+            /** Characters */
+            characters: number;
         };
         /** Effect */
         Effect: {
@@ -2429,6 +2714,26 @@ export interface components {
                 string
             ][];
         };
+        /** FailedClaimView */
+        FailedClaimView: {
+            /**
+             * Job Id
+             * Format: uuid
+             */
+            job_id: string;
+            /**
+             * Claim
+             * @description Its position in the job's result, from 0.
+             */
+            claim: number;
+            /** Wording */
+            wording: string;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
         /**
          * Fault
          * @description Words at fault, as offsets into the answer.
@@ -2484,6 +2789,36 @@ export interface components {
              * @default 30
              */
             timeout_seconds?: number;
+        };
+        /**
+         * GroupView
+         * @description Failed claims that say the same.
+         */
+        GroupView: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /**
+             * Label
+             * @enum {string}
+             */
+            label: "contradicted" | "unsupported";
+            /**
+             * Says
+             * @description Their commonest wording.
+             */
+            says: string;
+            /** Answers */
+            answers: number;
+            /**
+             * Last Seen
+             * Format: date-time
+             */
+            last_seen: string;
+            /** @description What contradicts the latest of them. */
+            evidence: components["schemas"]["Contradiction"] | null;
         };
         /** GuardrailAction */
         GuardrailAction: {
@@ -2970,6 +3305,13 @@ export interface components {
             /** Next Cursor */
             next_cursor: string | null;
         };
+        /** Page[CollectionSummary] */
+        Page_CollectionSummary_: {
+            /** Items */
+            items: components["schemas"]["CollectionSummary"][];
+            /** Next Cursor */
+            next_cursor: string | null;
+        };
         /** Page[ConnectionView] */
         Page_ConnectionView_: {
             /** Items */
@@ -2984,10 +3326,31 @@ export interface components {
             /** Next Cursor */
             next_cursor: string | null;
         };
+        /** Page[DocumentView] */
+        Page_DocumentView_: {
+            /** Items */
+            items: components["schemas"]["DocumentView"][];
+            /** Next Cursor */
+            next_cursor: string | null;
+        };
         /** Page[EntryView] */
         Page_EntryView_: {
             /** Items */
             items: components["schemas"]["EntryView"][];
+            /** Next Cursor */
+            next_cursor: string | null;
+        };
+        /** Page[FailedClaimView] */
+        Page_FailedClaimView_: {
+            /** Items */
+            items: components["schemas"]["FailedClaimView"][];
+            /** Next Cursor */
+            next_cursor: string | null;
+        };
+        /** Page[GroupView] */
+        Page_GroupView_: {
+            /** Items */
+            items: components["schemas"]["GroupView"][];
             /** Next Cursor */
             next_cursor: string | null;
         };
@@ -4756,6 +5119,32 @@ export interface components {
              */
             is_error: boolean;
         };
+        /** UploadedSource */
+        UploadedSource: {
+            /** Version */
+            version: number;
+            /** Title */
+            title: string | null;
+            /**
+             * Content Hash
+             * @description SHA-256 of the text as UTF-8.
+             */
+            content_hash: string;
+            /** Characters */
+            characters: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Id */
+            id: string;
+            /**
+             * Note
+             * @description Which of its pages are pictures, and were not read.
+             */
+            note: string | null;
+        };
         /**
          * Usage
          * @description What a set of replies cost, and how they ended.
@@ -4778,6 +5167,13 @@ export interface components {
             /** Errors */
             errors: string[];
         };
+        /** UsedCollection */
+        UsedCollection: {
+            /** Name */
+            name: string;
+            /** Version */
+            version: number;
+        };
         /** UsedSource */
         UsedSource: {
             /** Id */
@@ -4794,6 +5190,11 @@ export interface components {
              * @description Null unless it is a stored source.
              */
             version: number | null;
+            /**
+             * Stored As
+             * @description For a document of a collection, the id of its stored source.
+             */
+            stored_as?: string | null;
         };
         /**
          * Verdict
@@ -4861,6 +5262,11 @@ export interface components {
              * @default []
              */
             source_ids?: string[];
+            /**
+             * Collection
+             * @description A collection of stored sources to check against too. The job pins its latest version.
+             */
+            collection?: string | null;
         };
         /** VersionView */
         VersionView: {
@@ -5141,6 +5547,260 @@ export interface operations {
                     "application/json": {
                         [key: string]: unknown;
                     };
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_collection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                collection: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CollectionSummary"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    save_collection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                collection: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CollectionForm"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CollectionChange"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    delete_collection: {
+        parameters: {
+            query?: {
+                erase?: boolean;
+            };
+            header?: never;
+            path: {
+                collection: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    upload_to_collection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                collection: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": {
+                    file: string[];
+                };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CollectionChange"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_collections: {
+        parameters: {
+            query?: {
+                /** @description The `next_cursor` of the page before. */
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_CollectionSummary_"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_collection_documents: {
+        parameters: {
+            query?: {
+                version?: number | null;
+            };
+            header?: never;
+            path: {
+                collection: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_DocumentView_"];
                 };
             };
             /** @description Service Unavailable */
@@ -5926,6 +6586,93 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Explanation"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_failed_claim_groups: {
+        parameters: {
+            query?: {
+                label?: ("contradicted" | "unsupported") | null;
+                /** @description How far back to count. */
+                days?: number;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_GroupView_"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    list_failed_claim_jobs: {
+        parameters: {
+            query?: {
+                /** @description The `next_cursor` of the page before. */
+                cursor?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                group_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_FailedClaimView_"];
                 };
             };
             /** @description Service Unavailable */
@@ -7906,6 +8653,98 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    upload_source: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                source_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": {
+                    /** Format: binary */
+                    file: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UploadedSource"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    read_document: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "multipart/form-data": {
+                    /** Format: binary */
+                    file: string;
+                };
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DocumentText"];
+                };
             };
             /** @description Service Unavailable */
             503: {

@@ -7,6 +7,7 @@ import {
   Gauge,
   LayoutDashboard,
   List,
+  ListX,
   LogOut,
   type LucideIcon,
   Menu,
@@ -27,6 +28,7 @@ const GROUPS: Record<string, [string, string, LucideIcon][]> = {
   Answers: [
     ["/", "Overview", LayoutDashboard],
     ["/jobs", "Jobs", List],
+    ["/failed-claims", "Failed claims", ListX],
     ["/playground", "Playground", FlaskConical],
     ["/review", "Review", ClipboardCheck],
   ],

@@ -1,5 +1,22 @@
+import { http } from "@/api/client";
+
+/** The body of an upload. A file of a folder goes by its path within it. */
+export function formOf(files: File[]) {
+  const form = new FormData();
+  for (const file of files) form.append("file", file, file.webkitRelativePath.replace(/^[^/]*\//, "") || file.name);
+  // The client sends a FormData as it is, though its types know only objects.
+  return form as never;
+}
+
+/** A file's text. The service reads a PDF, a Word file or a web page, and notes any pages that it could not. */
+export async function readDocument(file: File) {
+  if (!/\.(pdf|docx|x?html?)$/i.test(file.name)) return { name: file.name, text: await readText(file), note: null };
+  const { data } = await http.POST("/v1/documents", { body: formOf([file]) });
+  return { name: file.name, text: data?.text ?? "", note: data?.note ?? null };
+}
+
 /** The text of a UTF-8 file. Anything else is refused, since garbled text would give false verdicts. */
-export async function readText(file: File) {
+async function readText(file: File) {
   const bytes = await file.arrayBuffer();
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);

@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Check, Copy, Download, Upload } from "lucide-react";
 import { type ComponentProps, type ReactNode, useRef } from "react";
 import { quiet } from "@/api/client";
-import { readText, saveFile } from "@/text/files";
+import { readDocument, saveFile } from "@/text/files";
 import { Dialog } from "./dialogs";
 import type { Action } from "./forms";
 import { Failure } from "./states";
@@ -13,12 +13,12 @@ interface UploadProps {
   children: ReactNode;
 }
 
-/** Reads text files in the browser. */
+/** Reads files into text. */
 export function UploadButton({ multiple, onRead, children }: UploadProps) {
   const input = useRef<HTMLInputElement>(null);
   const read = useMutation({
     ...quiet,
-    mutationFn: (files: File[]) => Promise.all(files.map(async (f) => ({ name: f.name, text: await readText(f) }))),
+    mutationFn: (files: File[]) => Promise.all(files.map(readDocument)),
     onSuccess: (files) => onRead(files),
   });
   return (
@@ -38,6 +38,7 @@ export function UploadButton({ multiple, onRead, children }: UploadProps) {
         }}
       />
       <FailureDialog action={read} />
+      <NotesDialog notes={read.data?.flatMap(({ note }) => note ?? [])} onClose={read.reset} />
     </>
   );
 }
@@ -66,6 +67,18 @@ export function ActionButton({ action, ...button }: { action: Action } & Compone
       <button type="button" disabled={action.isPending} {...button} />
       <FailureDialog action={action} />
     </>
+  );
+}
+
+/** Says what was left out of some files. */
+export function NotesDialog({ notes, onClose }: { notes?: string[]; onClose: () => void }) {
+  if (!notes?.length) return null;
+  return (
+    <Dialog title="Not everything was read" onClose={onClose}>
+      {notes.map((note) => (
+        <p key={note}>{note}</p>
+      ))}
+    </Dialog>
   );
 }
 

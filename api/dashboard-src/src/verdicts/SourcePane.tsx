@@ -31,19 +31,20 @@ export function SourcePane({ sources, turns, question, claim }: Schemas["CaseVie
   const shown = turns.filter((turn) => isChat || evidence.some(({ source_id }) => source_id === turn.source_id));
   const isEmpty = sources.length + shown.length === 0;
   const chatTitle = sources.length ? "Sources and conversation" : "Conversation";
+  const page = evidence[0]?.page ? `, on page ${evidence[0].page} of ${evidence[0].source_id}` : "";
   const note =
-    claim && `${evidence.length ? plural(evidence.length, "passage") : "No evidence"} for claim ${claim.number}`;
+    claim && `${evidence.length ? plural(evidence.length, "passage") : "No evidence"} for claim ${claim.number}${page}`;
   return (
     <div className="source-pane">
       <Card title={isChat ? chatTitle : "Sources"} aside={<span role="status">{note}</span>} flush>
         {isEmpty && <Empty title="The answer came with no sources" />}
         <ol ref={pane} className="items source-list" tabIndex={0} hidden={isEmpty}>
-          {sources.map(({ id, title, text, version }, index) => (
+          {sources.map(({ id, title, text, version, stored_as }, index) => (
             <li key={index} className="stack tight">
               <div className="spread">
                 <h3>{title ? `${id}: ${title}` : id}</h3>
                 {version && text !== null && (
-                  <Link to={`${sourcePath(id)}?version=${version}`}>Pinned to version {version}</Link>
+                  <Link to={`${sourcePath(stored_as ?? id)}?version=${version}`}>Pinned to version {version}</Link>
                 )}
               </div>
               {text === null && <p className="soft">This source has been erased.</p>}

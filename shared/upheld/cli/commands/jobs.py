@@ -19,6 +19,7 @@ _CASES_PER_REQUEST = 25
 def submit(
     file: Annotated[Path, typer.Argument(help="Cases as JSON, JSON Lines or CSV.")],
     source_id: Annotated[list[str] | None, typer.Option(help="A stored source to check each answer against.")] = None,
+    collection: Annotated[str | None, typer.Option(help="A collection to check each answer against.")] = None,
     model: ModelLabel = None,
     prompt: PromptLabel = None,
 ) -> None:
@@ -27,8 +28,9 @@ def submit(
     from upheld.datasets import open_dataset
 
     def body(row: Any) -> dict[str, Any]:
-        case = Case.parse({"sources": [], **row} if source_id else row)
-        return {**case.model_dump(mode="json"), "source_ids": source_id or [], "model": model, "prompt": prompt}
+        case = Case.parse({"sources": [], **row} if source_id or collection else row)
+        stored = {"source_ids": source_id or [], "collection": collection}
+        return {**case.model_dump(mode="json"), **stored, "model": model, "prompt": prompt}
 
     api = remote.connect()
     with open_dataset(file, body) as dataset:

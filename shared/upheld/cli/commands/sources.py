@@ -1,5 +1,6 @@
 """`upheld sources`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import quote
@@ -7,9 +8,11 @@ from urllib.parse import quote
 import typer
 
 from upheld.cli import remote
+from upheld.cli.commands.collections import put_collection
+from upheld.cli.documents import read_named
 from upheld.cli.options import JsonOption
+from upheld.cli.output import emit
 from upheld.errors import InputError
-from upheld.text_files import read_text
 
 app = typer.Typer(name="sources", help="Manage a project's stored sources.", no_args_is_help=True)
 _COLUMNS = ["version", "characters", "content_hash", "created_at"]
@@ -17,10 +20,27 @@ _COLUMNS = ["version", "characters", "content_hash", "created_at"]
 
 @app.command()
 def put(
-    source_id: str, file: Path, title: Annotated[str | None, typer.Option(help="What it is about.")] = None
+    name: Annotated[str, typer.Argument(help="The id of the source, or for a folder the name of the collection.")],
+    path: Annotated[Path, typer.Argument(help="A PDF, Word, HTML or text file, or a folder of them.")],
+    title: Annotated[str | None, typer.Option(help="What the file is about.")] = None,
 ) -> None:
-    """Store a text file as a source, or as its next version."""
-    remote.connect().show("PUT", _path(source_id), {"text": read_text(file), "title": title})
+    """Store a file as a source, or a folder as a collection. Only what has changed gets a new version."""
+    if path.is_dir() and title:
+        raise InputError("--title goes with a file, and not with a folder.")
+    api, found = remote.connect(), read_named([path]).sources
+    if path.is_dir():
+        put_collection(api, name, found)
+    else:
+        api.show("PUT", _path(name), {"text": found[0].text, "title": title})
+
+
+@app.command()
+def read(file: Path) -> None:
+    """Print the text that is taken from a file, which evidence has its offsets into. It needs no service."""
+    from upheld.rendering.printable import printable
+
+    for source in read_named([file]).sources:
+        emit(printable(source.text) if sys.stdout.isatty() else source.text, end="")
 
 
 @app.command("list")

@@ -17,6 +17,7 @@ from upheld.queue.steps import Failed
 from upheld.server.errors import BusyError, ConflictError, NotFoundError
 from upheld.server.logs import log
 from upheld.server.strict_json import without_nul
+from upheld.service.collections import pins as collections
 from upheld.service.connections import service as connections
 from upheld.service.gateway import contexts
 from upheld.service.gateway.contexts import Context, UnknownContextError
@@ -92,8 +93,11 @@ def read_options(runtime: Runtime, given: Any, defaults: Json) -> Json:
 
 def require_sources(runtime: Runtime, asked: Asked) -> None:
     """Refuse a name that is not stored now, and not after the provider has been paid."""
-    if (names := asked.options.get("source_ids")) and not asked.policy.shadow:
+    names, collection = asked.options.get("source_ids", ()), asked.options.get("collection")
+    if (names or collection) and not asked.policy.shadow:
         with suppress(*UNREACHABLE), runtime.transaction() as db:
+            if collection:
+                collections.pin(db, asked.caller.project_id, collection)
             sources.pin(db, asked.caller.project_id, names)
 
 

@@ -18,6 +18,7 @@ from upheld.service.memory.tables import Memory, MemoryEvidence
 from upheld.service.memory.views import Freshness, MemoryFilter, RememberedClaim, RememberedEvidence
 from upheld.service.policies import service as policies
 from upheld.service.sources.tables import SourceVersion, StoredSource
+from upheld.service.verifications.steps import used_pins
 
 _QUESTION_CHARACTERS = 500
 
@@ -81,7 +82,7 @@ def remember_allowed(runtime: Runtime, db: Session, jobs: Collection[Job]) -> No
 
 
 def _memories(job: Job) -> list[Memory]:
-    case, pins = Case.parse(job.request["case"]), {pin["id"]: pin for pin in job.request["pins"]}
+    case, pins = Case.parse(job.request["case"]), {pin["id"]: pin for pin in used_pins(job.request)}
     sent, question = case.texts(), case.asked
     memories = []
     for claim in Result.from_dict(job.result or {}).claims:

@@ -21,6 +21,7 @@ from upheld.queue.tables import Job
 from upheld.repair.limits import advance
 from upheld.repair.prompt import rewrite_prompt
 from upheld.repair.record import OUT_OF_TIME, Attempt, Repair, Stop
+from upheld.service.collections import pins as collections
 from upheld.service.connections import service as connections
 from upheld.service.jobs import service as intake
 from upheld.service.jobs.savepoints import optional
@@ -83,6 +84,7 @@ def _queue_attempt(runtime: Runtime, db: Session, run: RepairRun, parent: Job, r
         "case": {**parent.request["case"], "answer": ""},
         # The blocked job keeps these versions, and outlives no attempt.
         "pins": parent.request["pins"],
+        **({"collection": parent.request["collection"]} if "collection" in parent.request else {}),
         "original_id": str(run.job_id),
     }
     attempt = intake.submit_child(runtime, db, parent, REPAIR, request)
@@ -98,8 +100,10 @@ def _rewrite(work: Work) -> StepOutcome:
         run = db.get_one(RepairRun, original_id(work.job))
         blocked = select(Job.request["case"]["answer"].as_string(), Job.result).where(Job.id == run.job_id)
         answer, result = db.execute(blocked).one()
-    original = case.model_copy(update={"answer": answer})
-    prompt = rewrite_prompt(original, Result.from_dict(result or {}), read_record(run).attempts, policies.of(work).gate)
+    first, attempts = Result.from_dict(result or {}), read_record(run).attempts
+    results = [first, *(attempt.result for attempt in attempts if attempt.result)]
+    original, _ = collections.with_evidence(work, case.model_copy(update={"answer": answer}), results[-1].claims)
+    prompt = rewrite_prompt(original, first, attempts, policies.of(work).gate)
     reply = connections.ask(work, rules.connection, prompt)
     if isinstance(reply, Next):
         return reply

@@ -18,6 +18,7 @@ from upheld.service.reviews.tables import Review
 from upheld.service.verifications import service as verifications
 
 _JOBS_PER_TRANSACTION = 20
+_NOT_OF_A_CASE: Any = {"id": True, "turns": True, "collection": True, "sources": {"__all__": {"version", "stored_as"}}}
 
 
 def export_lines(runtime: Runtime, project_id: UUID, wanted: AnswerFilter) -> Iterator[bytes]:
@@ -34,7 +35,7 @@ def export_lines(runtime: Runtime, project_id: UUID, wanted: AnswerFilter) -> It
         for job, case in zip(found.items, cases, strict=True):
             labels = _labels(verdicts_of(job), reviews[job.id])
             if labels["tags"] and all(source.text is not None for source in case.sources):
-                fields = case.model_dump(exclude={"id": True, "turns": True, "sources": {"__all__": {"version"}}})
+                fields = case.model_dump(exclude=_NOT_OF_A_CASE)
                 yield orjson.dumps({"id": job.id, **fields, **labels}, option=orjson.OPT_APPEND_NEWLINE)
         if not (cursor := found.next_cursor):
             return

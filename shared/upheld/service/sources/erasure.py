@@ -11,12 +11,13 @@ from upheld.queue import endings
 from upheld.queue.runtime import Runtime
 from upheld.queue.steps import Failed
 from upheld.queue.tables import Job
+from upheld.service.collections.members import Membership
 from upheld.service.jobs import erasure
 from upheld.service.projects import caches
 from upheld.service.repairs.steps import REPAIR
 from upheld.service.repairs.tables import RepairRun
 from upheld.service.sources import service as sources
-from upheld.service.sources.tables import ErasedSource, Pin
+from upheld.service.sources.tables import ErasedSource, Pin, StoredSource
 from upheld.service.verifications.steps import EVENTS
 from upheld.service.webhooks.tables import Delivery
 from upheld.store.columns import Json
@@ -25,11 +26,20 @@ from upheld.store.columns import Json
 def erase(runtime: Runtime, project_id: UUID, name: str) -> None:
     """The text goes first. The jobs that used it may be many, so they follow a few to a transaction."""
     with runtime.transaction() as db:
+        membership = Membership(db, project_id, name)
         source = sources.find(db, project_id, name, lock=True)
-        db.delete(source)
-        db.add(erased := ErasedSource(id=source.id, project_id=project_id))
-        caches.note_erasure(db, project_id)
-    _clear_jobs(runtime, erased)
+        membership.follow(source, is_gone=True)
+        [erased] = erase_texts(db, project_id, [source])
+    clear_jobs(runtime, erased)
+
+
+def erase_texts(db: Session, project_id: UUID, locked: Sequence[StoredSource]) -> list[ErasedSource]:
+    """Delete every version of these sources, and note that their jobs are still to be cleared."""
+    erased = [ErasedSource(id=source.id, project_id=project_id) for source in locked]
+    db.execute(delete(StoredSource).where(StoredSource.id.in_([source.id for source in locked])))
+    db.add_all(erased)
+    caches.note_erasure(db, project_id)
+    return erased
 
 
 def finish_source_erasures(runtime: Runtime) -> None:
@@ -37,10 +47,10 @@ def finish_source_erasures(runtime: Runtime) -> None:
     with runtime.transaction() as db:
         unfinished = db.scalars(select(ErasedSource)).all()
     for erased in unfinished:
-        _clear_jobs(runtime, erased)
+        clear_jobs(runtime, erased)
 
 
-def _clear_jobs(runtime: Runtime, erased: ErasedSource) -> None:
+def clear_jobs(runtime: Runtime, erased: ErasedSource) -> None:
     pinning = select(Pin.job_id).filter_by(source_id=erased.id).limit(erasure.JOBS_PER_TRANSACTION)
     while True:
         with runtime.transaction() as db:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 from uuid import UUID
 
 from sqlalchemy import ColumnElement, delete, exists, func, select, tuple_
@@ -14,6 +14,7 @@ from upheld.errors import InputError
 from upheld.queue.runtime import Runtime
 from upheld.server.errors import ConflictError, NotFoundError
 from upheld.server.views import Page, Paging, paginate
+from upheld.service.collections.members import IS_PINNED, Membership, check_size
 from upheld.service.sources.tables import Pin, SourceVersion, StoredSource
 from upheld.service.sources.views import SourceSummary, SourceText, SourceView, VersionView
 
@@ -27,12 +28,26 @@ class Pinned(TypedDict):
     uuid: str
     version: int
     characters: int
+    stored_as: NotRequired[str]
+    """For a document of a collection, whose `id` is its path there, the id of its stored source."""
 
 
 def save(
     runtime: Runtime, db: Session, project_id: UUID, name: str, form: SourceText, *, only_new: bool
 ) -> SourceSummary:
     """Store a source or its next version. The same text and title again are not a new version."""
+    membership = Membership(db, project_id, name)
+    source, latest = store(runtime, db, project_id, name, form, only_new=only_new)
+    membership.follow(source)
+    if membership.collection:
+        check_size(runtime.settings, membership.collection)
+    return _summary(name, latest)
+
+
+def store(
+    runtime: Runtime, db: Session, project_id: UUID, name: str, form: SourceText, *, only_new: bool
+) -> tuple[StoredSource, SourceVersion]:
+    """As `save`, for a caller that sees to the source's collection."""
     text, title = form.text, form.title
     runtime.settings.check_limit("max_source_characters", len(text), "The source has {} characters")
     db.execute(insert(StoredSource).values(project_id=project_id, name=name, version=0).on_conflict_do_nothing())
@@ -40,8 +55,8 @@ def save(
     latest = None if source.deleted_at else db.get(SourceVersion, (source.id, source.version))
     if latest and only_new:
         raise ConflictError("A source has this id already. Edit it with PUT.")
-    content_hash = hashlib.sha256(text.encode()).hexdigest()
-    if latest is None or (latest.content_hash, latest.title) != (content_hash, title):
+    digest = content_hash(text)
+    if latest is None or (latest.content_hash, latest.title) != (digest, title):
         source.version, source.deleted_at = source.version + 1, None
         latest = SourceVersion(
             source_id=source.id,
@@ -49,11 +64,15 @@ def save(
             text=text,
             title=title,
             characters=len(text),
-            content_hash=content_hash,
+            content_hash=digest,
         )
         db.add(latest)
         db.flush()
-    return _summary(name, latest)
+    return source, latest
+
+
+def content_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def get(db: Session, project_id: UUID, name: str, version: int | None) -> SourceView:
@@ -81,7 +100,9 @@ def versions(db: Session, project_id: UUID, name: str, paging: Paging) -> Page[V
 
 def remove(db: Session, project_id: UUID, name: str) -> None:
     """Delete a source, keeping the versions that jobs pinned."""
+    membership = Membership(db, project_id, name)
     source = find(db, project_id, name, lock=True)
+    membership.follow(source, is_gone=True)
     source.deleted_at = source.deleted_at or db.scalar(select(func.now()))
     _drop_unpinned(db, SourceVersion.source_id == source.id)
 
@@ -105,7 +126,7 @@ def keep(db: Session, job_id: UUID, pins: Sequence[Pinned]) -> None:
     """Keep these versions for as long as the job, even if their sources are deleted."""
     if pins:
         rows = [{"job_id": job_id, "source_id": UUID(pin["uuid"]), "version": pin["version"]} for pin in pins]
-        db.execute(insert(Pin), rows)
+        db.execute(insert(Pin).on_conflict_do_nothing(), rows)
 
 
 def read(db: Session, pins: Sequence[Pinned]) -> list[Source | None]:
@@ -128,7 +149,7 @@ def drop_released_versions(runtime: Runtime) -> None:
 
 def _drop_unpinned(db: Session, which: ColumnElement[bool]) -> None:
     pinned = exists().where(Pin.source_id == SourceVersion.source_id, Pin.version == SourceVersion.version)
-    db.execute(delete(SourceVersion).where(which, ~pinned))
+    db.execute(delete(SourceVersion).where(which, ~pinned, ~IS_PINNED))
 
 
 def find(db: Session, project_id: UUID, name: str, *, lock: bool = False) -> StoredSource:

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from upheld.domain.case import Text
-from upheld.server.views import Form, View
+from upheld.server.views import Form, Name, View
 
 # An id is one segment of a URL's path, so it has no slash and is not "." or "..".
 SourceId = Annotated[str, Field(max_length=200, pattern=r"^[^/.\x00-\x1f\x7f][^/\x00-\x1f\x7f]*$")]
@@ -33,6 +33,19 @@ class VersionView(View):
 
 class SourceSummary(VersionView):
     id: str
+
+
+class UploadedSource(SourceSummary):
+    note: str | None = None
+    """Which of its pages are pictures, and were not read."""
+
+
+class DocumentText(View):
+    name: Name
+    text: Text
+    """Markdown. In a PDF's, a form feed ends each page."""
+    note: str | None = None
+    """Which of its pages are pictures, and were not read."""
 
 
 class SourceView(SourceSummary):

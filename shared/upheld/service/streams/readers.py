@@ -10,6 +10,7 @@ from cachetools import TTLCache
 from upheld import text_caches
 from upheld.domain.result import Claim
 from upheld.queue.steps import Work
+from upheld.service.collections.pins import knowledge_for
 from upheld.service.verifications.steps import load_case
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def read(work: Work, text: str, *, settled: int, final: bool) -> "list[Claim | C
     if place is None or place.claims > settled or place.characters > len(text):
         case = load_case(work)
         size = _SMALLEST + sum(map(len, case.texts().values()))
-        place = _Place(Reader(case), min(size, _SOURCE_CHARACTERS))
+        place = _Place(Reader(case, knowledge_for(work)), min(size, _SOURCE_CHARACTERS))
     items = place.reader.feed(text[place.characters :]) + (place.reader.finish() if final else [])
     new = items[settled - place.claims :]
     if not final:

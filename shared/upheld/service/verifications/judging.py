@@ -17,6 +17,7 @@ from upheld.queue.pools import Pool, Priority
 from upheld.queue.runtime import Runtime
 from upheld.queue.steps import Next, Step, Work
 from upheld.queue.tables import Task
+from upheld.service.collections import pins as collections
 from upheld.service.connections import service as connections
 from upheld.service.policies import service as policies
 from upheld.store.columns import Json
@@ -47,7 +48,8 @@ def review(work: Work, case: Case, *, escalated: int = 0) -> list[Claim]:
         except InputError as error:
             failure = str(error)
         else:
-            return judge.review(case, claims, escalated=escalated, seconds=deadline and deadline - time.time())
+            shown, _ = collections.with_evidence(work, case, claims)
+            return judge.review(shown, claims, escalated=escalated, seconds=deadline and deadline - time.time())
     return [unheard(claim, rules.connection, failure) if is_doubtful(claim, rules) else claim for claim in claims]
 
 

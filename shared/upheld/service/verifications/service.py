@@ -15,12 +15,14 @@ from upheld.queue.tables import Job
 from upheld.server import telemetry
 from upheld.server.errors import NotFoundError
 from upheld.server.settings import ServerSettings
+from upheld.service.collections import pins as collections
 from upheld.service.jobs import service as intake
 from upheld.service.keys.service import Caller
 from upheld.service.sources import service as sources
 from upheld.service.verifications.sizes import source_characters
 from upheld.service.verifications.steps import (
     VERIFICATION,
+    used_pins,
 )
 from upheld.service.verifications.views import CaseView, UsedSource, VerificationBody
 from upheld.store.columns import Json
@@ -54,6 +56,7 @@ def accept(
     )
     for job in jobs if new else ():
         sources.keep(db, job.id, job.request["pins"])
+        collections.keep(db, job)
     return jobs
 
 
@@ -75,6 +78,7 @@ def _request(runtime: Runtime, db: Session, project_id: UUID, body: Verification
     request = {
         "format": REQUEST_FORMAT,
         "case": body.model_dump(mode="json", include=set(Case.model_fields)),
+        **({"collection": collections.pin(db, project_id, body.collection)} if body.collection else {}),
         "pins": sources.pin(db, project_id, list(dict.fromkeys(body.source_ids))),
         **telemetry.current_parent(),
     }
@@ -92,9 +96,19 @@ def _searchable(case: Case) -> str:
 def show_case(db: Session, job: Job) -> CaseView:
     if "case" not in job.request:
         raise NotFoundError(f"The job {job.id} is of the kind {job.kind}, which has no case.")
-    case, pins = job.request["case"], job.request["pins"]
+    case, pins = job.request["case"], used_pins(job.request)
     stored = [
-        UsedSource(id=pin["id"], version=pin["version"], text=source and source.text, title=source and source.title)
+        UsedSource(**pin, text=source and source.text, title=source and source.title)
         for pin, source in zip(pins, sources.read(db, pins), strict=True)
     ]
-    return CaseView.model_validate({**case, "sources": [*case["sources"], *stored]})
+    return CaseView.model_validate(
+        {**case, "sources": [*case["sources"], *stored], "collection": job.request.get("collection")}
+    )
+
+
+def text_named(db: Session, job: Job, source_id: str) -> str | None:
+    """The text that evidence with this `source_id` has its offsets into. None if it has been erased."""
+    if pins := [pin for pin in used_pins(job.request) if pin["id"] == source_id]:
+        [source] = sources.read(db, pins[:1])
+        return source.text if source else None
+    return Case.parse(job.request["case"]).texts().get(source_id)

@@ -2,6 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import groupby
+
+from sqlalchemy.orm import Session
 
 from upheld.domain.case import Case
 from upheld.domain.policy import gate
@@ -11,8 +15,11 @@ from upheld.guard.unfinished import unfinished
 from upheld.ledger import records
 from upheld.queue.pools import Pool
 from upheld.queue.steps import Done, Kind, Step, StepOutcome, Work
+from upheld.queue.tables import Job
+from upheld.service.collections import pins as collections
 from upheld.service.policies import service as policies
 from upheld.service.sources import service as sources
+from upheld.service.sources.service import Pinned
 from upheld.service.verifications import judging
 from upheld.service.verifications.sizes import is_heavy
 from upheld.service.webhooks.events import Event
@@ -34,6 +41,11 @@ def load_case(work: Work) -> Case:
     return Case.parse({**case, "sources": [*case["sources"], *stored]})
 
 
+def used_pins(request: Json) -> list[Pinned]:
+    """The stored sources that a job named, and then the documents of its collection that it has evidence in."""
+    return [*request["pins"], *request.get("cited", ())]
+
+
 def conclude(work: Work, case: Case, claims: Sequence[Claim], checker: str, *, dropped: bool = False) -> Done:
     """End a job with these verdicts, gated by its project's policy. Any pool can do it.
 
@@ -46,26 +58,46 @@ def conclude(work: Work, case: Case, claims: Sequence[Claim], checker: str, *, d
         claims, marks = [*claims, unfinished(case.answer, claims)], DROPPED
     result = replace(result_of(case.id, claims, checker, policy.gate), enforced=not policy.shadow)
     fields = result.to_dict()
+    case, cited = collections.with_evidence(work, case, claims)
     first_stored = len(work.job.request["case"]["sources"]) + 1
     record = records.verification_record(case, result, work.job.digest_key) | {
         "source_versions": [
             {"source": position, "uuid": pin["uuid"], "version": pin["version"]}
-            for position, pin in enumerate(work.job.request["pins"], first_stored)
+            for position, pin in enumerate([*work.job.request["pins"], *cited], first_stored)
         ],
     }
+    if pinned := work.job.request.get("collection"):
+        record["collection"] = {"uuid": pinned["uuid"], "version": pinned["version"]}
     events: dict[str, Json] = {}
     if result.decision in EVENTS and work.runtime.wiring.kind(work.job.kind).alerts:
         shown = zip(result.claims, fields["claims"], strict=True)
         caught = [entry for claim, entry in shown if gate(claim, policy.gate) is not Decision.ALLOWED]
         events[EVENTS[result.decision]] = {"case_id": case.id, "claims": caught}
-    return Done(fields | marks, record | marks, result.decision, result.risk, events)
+    return Done(
+        fields | marks,
+        record | marks,
+        result.decision,
+        result.risk,
+        events,
+        save=partial(_note_cited, work, cited) if cited else None,
+    )
+
+
+def _note_cited(work: Work, cited: Sequence[Pinned], db: Session) -> None:
+    job = db.get_one(Job, work.job.id)
+    job.request = {**job.request, "cited": cited}
 
 
 def _verify(batch: Sequence[Work]) -> list[StepOutcome]:
     from upheld.verification.verifier import Verifier  # Here, so that only inference workers load ONNX Runtime.
 
-    cases = [load_case(work) for work in batch]
-    results = Verifier(scorer=batch[0].scorer).verify_many(cases)
+    verifier, cases = Verifier(scorer=batch[0].scorer), [load_case(work) for work in batch]
+    runs = groupby(zip(batch, cases, strict=True), lambda pair: collections.knowledge_for(pair[0]))
+    results = [
+        result
+        for knowledge, run in runs
+        for result in verifier.verify_many([case for _, case in run], knowledge=knowledge)
+    ]
     return [
         judging.refer(work, result.claims, JUDGE, {"checker": result.checker})
         or conclude(work, case, result.claims, result.checker)

@@ -8,6 +8,7 @@ from upheld.domain.case import Case, Message, Source
 from upheld.domain.conversation import Turn
 from upheld.domain.fields import is_empty
 from upheld.server.views import View
+from upheld.service.collections.views import CollectionName
 from upheld.service.jobs.views import JobOptions
 from upheld.service.sources.views import SourceId
 
@@ -27,11 +28,13 @@ class VerificationBody(Case, JobOptions):
     sources: tuple[Source, ...] = ()
     source_ids: tuple[SourceId, ...] = ()
     """Stored sources, which follow those that are sent. The job pins their latest versions."""
+    collection: CollectionName | None = None
+    """A collection of stored sources to check against too. The job pins its latest version."""
 
     @model_validator(mode="after")
     def _has_sources(self) -> Self:
-        if not self.model_fields_set & {"sources", "source_ids"}:
-            raise ValueError("sources: Field required, unless there are messages or source_ids names stored ones")
+        if not self.model_fields_set & {"sources", "source_ids"} and not self.collection:
+            raise ValueError("sources: Field required, unless there are messages, source_ids or a collection")
         if {source.id for source in self.sources} & set(self.source_ids):
             raise ValueError("source_ids: one is also the id of a source that is sent, so evidence could not name it")
         return self
@@ -44,6 +47,13 @@ class UsedSource(View):
     title: str | None = Field(default=None, exclude_if=is_empty)
     version: int | None = None
     """Null unless it is a stored source."""
+    stored_as: str | None = Field(default=None, exclude_if=is_empty)
+    """For a document of a collection, the id of its stored source."""
+
+
+class UsedCollection(View):
+    name: str
+    version: int
 
 
 class CaseView(View):
@@ -56,6 +66,8 @@ class CaseView(View):
     """Those before the answer, in one form whichever API they came from."""
     answer: str
     sources: list[UsedSource]
+    """Of a collection, only the documents that the result has evidence in."""
+    collection: UsedCollection | None = Field(default=None, exclude_if=is_empty)
 
     @computed_field  # type: ignore[prop-decorator]
     @property

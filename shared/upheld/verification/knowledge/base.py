@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterable
 from pathlib import PurePosixPath
 
-from upheld.domain.case import Case, Source, Sources
+from upheld.domain.case import Case, Sources
 from upheld.domain.result import Claim
+from upheld.domain.source import document_named
 from upheld.verification.answer.context import Context
 from upheld.verification.documents import Document
 from upheld.verification.knowledge.search import Postings, best_section, best_sections, query_of
@@ -15,7 +16,6 @@ _READ_WHOLE = 4_000
 _QUESTION, _EARLIER = 0.7, 0.4
 """The worth of a word of the question and of an earlier claim, where one of the claim's own is worth 1."""
 _LONGEST_QUESTION = 400
-_SET_APART = "knowledge:"
 
 
 class KnowledgeBase:
@@ -52,18 +52,12 @@ class KnowledgeBase:
     def with_evidence(self, case: Case, claims: Iterable[Claim]) -> Case:
         """The case with the documents that these claims' evidence is in as further sources, to quote from or render."""
         own = {source.id for source in case.sources}
-        named = dict.fromkeys(passage.source_id for claim in claims for passage in claim.evidence)
-        added = [source for name in named if name not in own and (source := self._named(name))]
+        named = dict.fromkeys(
+            each.source_id for claim in claims for each in claim.evidence if each.source_id not in own
+        )
+        found = ((name, self.sources.get(document_named(name, own))) for name in named)
+        added = [source.model_copy(update={"id": name}) for name, source in found if source]
         return case.model_copy(update={"sources": (*case.sources, *added)})
-
-    def _named(self, name: str) -> Source | None:
-        source = self.sources.get(name) or self.sources.get(name.removeprefix(_SET_APART))
-        return source and source.model_copy(update={"id": name})
-
-
-def id_beside(document_id: str, own_ids: Collection[str]) -> str:
-    """The id by which evidence names a document. A case's own source may be a chunk of it, under the same name."""
-    return _SET_APART + document_id if document_id in own_ids else document_id
 
 
 def _file_name(source_id: str) -> str:

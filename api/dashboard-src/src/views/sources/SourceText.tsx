@@ -13,7 +13,7 @@ export function SourceText({ initial = "", title }: { initial?: string; title?: 
       <input type="hidden" name="text" value={text} />
       <div className="row">
         <UploadButton onRead={([file]) => setText(file?.text ?? text)}>Read a file</UploadButton>
-        <small>Prose, Markdown or JSON</small>
+        <small>PDF, Word, HTML, Markdown, JSON or text</small>
       </div>
     </>
   );

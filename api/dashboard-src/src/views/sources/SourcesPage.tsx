@@ -9,6 +9,8 @@ import { Page } from "@/ui/Page";
 import { Empty } from "@/ui/states";
 import { PagedTable } from "@/ui/Table";
 import { sourcePath } from "@/verdicts/SourcePane";
+import { AddDocuments } from "./AddDocuments";
+import { Collections } from "./Collections";
 import { SourceText } from "./SourceText";
 
 export function SourcesPage() {
@@ -31,7 +33,17 @@ export function SourcesPage() {
     </Ask>
   );
   return (
-    <Page title="Sources" about="An edit is a new version, and each job keeps the versions that it used." actions={add}>
+    <Page
+      title="Sources"
+      about="An edit is a new version, and each job keeps the versions that it used."
+      actions={
+        <>
+          <AddDocuments />
+          {add}
+        </>
+      }
+    >
+      <Collections />
       <Card flush>
         <PagedTable
           query={sources}

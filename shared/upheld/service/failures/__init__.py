@@ -1,0 +1,1 @@
+"""The claims that did not pass, grouped by what they say."""
