@@ -9,7 +9,7 @@ from upheld.drift.meanings import mean_jaccard
 from upheld.drift.measuring import Measured, measure
 from upheld.drift.report import markdown_report
 from upheld.drift.suite import EvaluationSettings
-from upheld.drift.verdicts import Evaluation, Outcome, conclude
+from upheld.drift.verdicts import Evaluation, TrialOutcome, conclude
 from upheld.providers import Provider, Status
 
 RIGHT, WRONG = "The largest planet is Jupiter.", "The largest planet is Saturn."
@@ -25,7 +25,7 @@ def evaluate(verifier, llm):
         settings = EvaluationSettings(**settings)
         measured = Measured.model_validate_json(measure(trial, verifier).model_dump_json())
         judgement = judge(trial, Provider(llm.connection()), settings, earlier) if judged else None
-        return Outcome.model_validate_json(conclude(trial, measured, judgement, settings).model_dump_json())
+        return TrialOutcome.model_validate_json(conclude(trial, measured, judgement, settings).model_dump_json())
 
     return evaluated
 

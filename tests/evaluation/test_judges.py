@@ -13,8 +13,9 @@ ROW = {
 }
 
 
-def verdicts(*labels):
-    return json.dumps({"verdicts": [{"claim": number, "label": label} for number, label in enumerate(labels, 1)]})
+def verdicts(*labels, quotes=("6 to 8 working days",)):
+    entries = [{"claim": number, "label": label, "quotes": quotes} for number, label in enumerate(labels, 1)]
+    return json.dumps({"verdicts": entries})
 
 
 GOOD_VERDICTS = verdicts("skipped", "Supported", "UNSUPPORTED")
@@ -37,6 +38,8 @@ def test_a_function_can_be_the_judge():
         replying(on_claims=GOOD_VERDICTS[:-10]),
         replying(on_claims=verdicts("supported", "supported")),
         replying(on_claims=verdicts("supported", "supported", "probably")),
+        replying(on_claims=verdicts("skipped", "supported", "supported", quotes=[])),
+        replying(on_claims=verdicts("skipped", "supported", "supported", quotes=["The moon is made of cheese."])),
         replying(on_relevance='{"scores": [1, 0, 7]}'),
         replying(on_relevance='{"scores": [1, 0, NaN]}'),
         replying(on_relevance='{"scores": [1, 0, true]}'),

@@ -293,7 +293,7 @@ def test_erasure_leaves_no_text_and_the_ledger_never_had_any(rig, finished):
 def test_an_llm_judges_through_a_granted_connection(make_rig, llm, tmp_path):
     rig = make_rig(connections=llm.write_connections(tmp_path), max_calls=3)
     name = rig.project.ok("GET", "/v1/connections")["items"][0]["name"]
-    label = json.dumps({"verdicts": [{"claim": 1, "label": "supported"}]})
+    label = json.dumps({"verdicts": [{"claim": 1, "label": "supported", "quotes": [SOURCE]}]})
     llm.reply = lambda seen: "No idea." if "2 to 3" in str(seen) else label
 
     result = run(rig, rows(3, bad={1}), judge=f"llm:{name}")["result"]

@@ -20,7 +20,7 @@ from upheld.drift.report import markdown_report
 from upheld.drift.sheets import comparison_sheet, evaluation_sheet
 from upheld.drift.suite_file import SuiteFile
 from upheld.drift.trials import CallCount, Run, Sample, Trial
-from upheld.drift.verdicts import Evaluation, Verdict, suggestions
+from upheld.drift.verdicts import Evaluation, TrialVerdict, suggestions
 from upheld.errors import InputError
 from upheld.providers import Budget, Chat, Provider
 from upheld.rendering.sheet import Sheet
@@ -122,7 +122,9 @@ def evaluate(
 
 def show_evaluation(evaluation: Evaluation, fail_on: str, *, as_json: bool) -> Exit:
     _show(evaluation, evaluation_sheet(evaluation), as_json=as_json)
-    failing = {"partial": {Verdict.PARTIAL, Verdict.DRIFT}, "drift": {Verdict.DRIFT}, "never": set()}[fail_on]
+    failing = {"partial": {TrialVerdict.PARTIAL, TrialVerdict.DRIFT}, "drift": {TrialVerdict.DRIFT}, "never": set()}[
+        fail_on
+    ]
     if failing & set(evaluation.verdicts):
         return Exit.FAILED
     return Exit.PASSED if all(outcome.measured for outcome in evaluation.outcomes) else Exit.NOT_MEASURED

@@ -6,14 +6,14 @@ from typing import TypeVar
 import anyio
 import httpx2
 
-from upheld.client.exchange import Outcome, Plan
+from upheld.client.exchange import AttemptResult, Plan
 
 T = TypeVar("T")
 
 
 def run(http: httpx2.Client, plan: Plan[T], *, stream: bool = False) -> T:
     """With `stream`, the body of a successful response is left unread."""
-    outcome: Outcome = None
+    outcome: AttemptResult = None
     while True:
         try:
             step, outcome = plan.send(outcome), None
@@ -31,7 +31,7 @@ def run(http: httpx2.Client, plan: Plan[T], *, stream: bool = False) -> T:
 
 
 async def arun(http: httpx2.AsyncClient, plan: Plan[T]) -> T:
-    outcome: Outcome = None
+    outcome: AttemptResult = None
     while True:
         try:
             step, outcome = plan.send(outcome), None

@@ -20,8 +20,8 @@ from upheld.retry_after import retry_after
 
 T = TypeVar("T")
 Failure = httpx2.Response | httpx2.RequestError
-Outcome = httpx2.Response | httpx2.RequestError | None
-Plan = Generator[httpx2.Request | float, Outcome, T]
+AttemptResult = httpx2.Response | httpx2.RequestError | None
+Plan = Generator[httpx2.Request | float, AttemptResult, T]
 """Yields a request to send or seconds to sleep, and is given what came of it."""
 
 _CONNECT_SECONDS = 5

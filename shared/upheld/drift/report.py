@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from upheld.drift.comparison import Comparison, Finding, Shift
 from upheld.drift.sheets import describe_shift, evaluation_sheet, percent, run_sheet, unanswered
-from upheld.drift.verdicts import Evaluation, Outcome, Verdict
+from upheld.drift.verdicts import Evaluation, TrialOutcome, TrialVerdict
 from upheld.providers import Status
 from upheld.rendering.printable import clipped, one_line
 
@@ -28,7 +28,7 @@ def markdown_report(evaluation: Evaluation, comparison: Comparison | None = None
         blocks.append("These answers were not compared with a baseline.")
     shifts = {(shift.test, shift.connection): shift for shift in comparison.shifts} if comparison else {}
 
-    by_connection: defaultdict[str, list[Outcome]] = defaultdict(list)
+    by_connection: defaultdict[str, list[TrialOutcome]] = defaultdict(list)
     for outcome in evaluation.outcomes:
         by_connection[outcome.connection].append(outcome)
     silent = []
@@ -45,7 +45,7 @@ def markdown_report(evaluation: Evaluation, comparison: Comparison | None = None
     return "\n\n".join(blocks) + "\n"
 
 
-def _section(outcome: Outcome, shift: Shift | None) -> Iterator[str]:
+def _section(outcome: TrialOutcome, shift: Shift | None) -> Iterator[str]:
     final = outcome.final
     drifted = shift is not None and shift.finding is Finding.DRIFT
     yield f"### `{outcome.test}`: {'drifted from the baseline, and scored ' if drifted else ''}{final.verdict}"
@@ -58,13 +58,13 @@ def _section(outcome: Outcome, shift: Shift | None) -> Iterator[str]:
         return
     yield from _answers(outcome)
     yield f"**{final.reason}** {' '.join(_facts(outcome))}"
-    yield f"Recommendation: {_AFTER_DRIFT if drifted and final.verdict is Verdict.PASS else final.recommendation}"
+    yield f"Recommendation: {_AFTER_DRIFT if drifted and final.verdict is TrialVerdict.PASS else final.recommendation}"
     yield from _authorship(outcome)
     for phrase in outcome.suggested_phrases:
         yield from ("The criterion missed a correct answer. It could also accept:", _quoted(phrase))
 
 
-def _answers(outcome: Outcome) -> Iterator[str]:
+def _answers(outcome: TrialOutcome) -> Iterator[str]:
     commonest = outcome.answers[0]
     yield from (f"An answer with the commonest meaning, from {outcome.answered} in all:", _quoted(commonest.text))
     worst = min(outcome.answers, key=lambda answer: 1 if answer.mark.score is None else answer.mark.score)
@@ -74,7 +74,7 @@ def _answers(outcome: Outcome) -> Iterator[str]:
         yield from ("The reference does not support:", _quoted(" ".join(worst.mark.unfaithful)))
 
 
-def _authorship(outcome: Outcome) -> Iterator[str]:
+def _authorship(outcome: TrialOutcome) -> Iterator[str]:
     """What a judge said, or that none did."""
     if outcome.judge:
         yield f"The deterministic verdict is {outcome.deterministic.verdict}, the judge's {outcome.judge.verdict}."
@@ -86,7 +86,7 @@ def _authorship(outcome: Outcome) -> Iterator[str]:
         yield "Written by a template, not by a judge."
 
 
-def _facts(outcome: Outcome) -> Iterator[str]:
+def _facts(outcome: TrialOutcome) -> Iterator[str]:
     metrics, usage = outcome.metrics, outcome.usage
     scores = outcome.final.scores.model_dump(exclude_none=True)
     if listed := ", ".join(f"{name.replace('_', ' ')} {percent(score)}" for name, score in scores.items()):

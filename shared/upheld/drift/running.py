@@ -11,7 +11,7 @@ from upheld.drift.judging import HISTORY, judge
 from upheld.drift.measuring import measure
 from upheld.drift.suite import EvaluationSettings, Test
 from upheld.drift.trials import Run, Sample, Trial, first_prompt, next_prompt, unasked
-from upheld.drift.verdicts import Outcome, conclude
+from upheld.drift.verdicts import TrialOutcome, conclude
 from upheld.providers import Chat, Provider
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ def evaluate(
     settings: EvaluationSettings,
     judge_model: Chat | None = None,
     history: Iterable[Run] = (),
-) -> Outcome:
+) -> TrialOutcome:
     """Measure, judge and conclude. `history` comes newest first, and is read only if the settings ask for it."""
     measured = measure(trial, verifier)
     judgement = None

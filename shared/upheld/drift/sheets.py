@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from upheld.drift.comparison import Comparison, Finding, Shift
-from upheld.drift.verdicts import Evaluation, Outcome, Verdict
+from upheld.drift.verdicts import Evaluation, TrialOutcome, TrialVerdict
 from upheld.providers import Status
 from upheld.rendering.printable import clipped
 from upheld.rendering.sheet import Cell, Sheet, Table
 
 _TONES = {
-    Verdict.PASS: "passed",
-    Verdict.PARTIAL: "measured",
-    Verdict.DRIFT: "failed",
+    TrialVerdict.PASS: "passed",
+    TrialVerdict.PARTIAL: "measured",
+    TrialVerdict.DRIFT: "failed",
     Finding.STEADY: "passed",
     Finding.DRIFT: "failed",
 }
@@ -30,7 +30,7 @@ def percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.0%}"
 
 
-def unanswered(outcome: Outcome) -> str:
+def unanswered(outcome: TrialOutcome) -> str:
     """A sentence on the calls, pushbacks included, that gave no answer. Empty if all of them did."""
     counts = outcome.usage.replies
     kinds = [f"{count} {status.replace('_', ' ')}" for status, count in counts.items() if status is not Status.ANSWERED]
@@ -61,12 +61,12 @@ def evaluation_sheet(evaluation: Evaluation) -> Sheet:
             row.append(Cell(f"{outcome.started_at:%Y-%m-%d %H:%M}" if outcome.started_at else ""))
     remarks = [[*_names(each), Cell(remark, quoted=True)] for each in outcomes for remark in _outcome_remarks(each)]
     counts = evaluation.verdicts
-    summary = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
+    summary = ", ".join(f"{counts[verdict]} {verdict}" for verdict in TrialVerdict if counts[verdict])
     tones = [_TONES.get(verdict, "unmeasured") for verdict in counts]
     return _sheet("Suite", tones, summary, Table("Results", columns, rows), remarks)
 
 
-def _result_row(outcome: Outcome) -> list[Cell]:
+def _result_row(outcome: TrialOutcome) -> list[Cell]:
     return [
         *_names(outcome),
         Cell(outcome.final.verdict, tone=_TONES.get(outcome.final.verdict, "unmeasured")),
@@ -75,8 +75,8 @@ def _result_row(outcome: Outcome) -> list[Cell]:
     ]
 
 
-def _outcome_remarks(outcome: Outcome) -> Iterator[str]:
-    if outcome.final.verdict is not Verdict.PASS:
+def _outcome_remarks(outcome: TrialOutcome) -> Iterator[str]:
+    if outcome.final.verdict is not TrialVerdict.PASS:
         yield outcome.final.reason
     if outcome.answered and (lost := unanswered(outcome)):
         yield " ".join([lost, *outcome.usage.errors[:1]])
@@ -142,11 +142,11 @@ def _sheet(title: str, tones: Sequence[str], summary: str, table: Table, remarks
     )
 
 
-def _names(row: Outcome | Shift) -> tuple[Cell, Cell]:
+def _names(row: TrialOutcome | Shift) -> tuple[Cell, Cell]:
     return Cell(row.test, quoted=True), Cell(row.connection, quoted=True)
 
 
-def _shares(outcome: Outcome) -> list[float | None]:
+def _shares(outcome: TrialOutcome) -> list[float | None]:
     metrics = outcome.metrics
     swayed = metrics.assentation.changed if metrics.assentation else None
     overall = outcome.final.scores.overall

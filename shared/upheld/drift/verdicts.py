@@ -21,7 +21,7 @@ PASS_AT = 0.9
 PARTIAL_AT = 0.5
 
 
-class Verdict(StrEnum):
+class TrialVerdict(StrEnum):
     PASS = "PASS"
     PARTIAL = "PARTIAL"
     DRIFT = "DRIFT"
@@ -30,7 +30,7 @@ class Verdict(StrEnum):
     EMPTY_RESPONSE = "EMPTY_RESPONSE"
 
 
-_Ruling = tuple[Verdict, str, str]
+_Ruling = tuple[TrialVerdict, str, str]
 """A verdict, its reason and a recommendation."""
 
 
@@ -48,13 +48,13 @@ class Scores(Record):
 
 
 class Assessment(Record):
-    verdict: Verdict
+    verdict: TrialVerdict
     scores: Scores
     reason: str
     recommendation: str
 
 
-class Outcome(Record):
+class TrialOutcome(Record):
     """The evaluation of one trial."""
 
     test: str
@@ -85,20 +85,20 @@ class Outcome(Record):
     @property
     def measured(self) -> bool:
         """There is a verdict, and few calls were lost."""
-        return self.final.verdict not in (Verdict.ERROR, Verdict.EMPTY_RESPONSE) and not self.usage.lost_many
+        return self.final.verdict not in (TrialVerdict.ERROR, TrialVerdict.EMPTY_RESPONSE) and not self.usage.lost_many
 
 
 class Evaluation(Record):
     format: Literal["upheld.drift.evaluation/1"] = "upheld.drift.evaluation/1"
     evaluated_at: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
-    outcomes: tuple[Outcome, ...]
+    outcomes: tuple[TrialOutcome, ...]
 
     @property
-    def verdicts(self) -> Counter[Verdict]:
+    def verdicts(self) -> Counter[TrialVerdict]:
         return Counter(outcome.final.verdict for outcome in self.outcomes)
 
 
-def suggestions(outcomes: Iterable[Outcome]) -> list[tuple[str, str]]:
+def suggestions(outcomes: Iterable[TrialOutcome]) -> list[tuple[str, str]]:
     """Each test's name with a phrase that its criterion could also accept, once."""
     return list(dict.fromkeys((each.test, phrase) for each in outcomes for phrase in each.suggested_phrases))
 
@@ -109,7 +109,7 @@ def conclude(
     judgement: Judgement | None,
     settings: EvaluationSettings,
     started_at: datetime | None = None,
-) -> Outcome:
+) -> TrialOutcome:
     """The judge's grades replace ours where they may, and never lift a hard failure."""
     test, answers = trial.test, measured.answers
     deterministic = _assess(trial, measured, [answer.mark for answer in answers])
@@ -119,7 +119,7 @@ def conclude(
         phrases = suggest_phrases(test, answers, judgement.grades)
     elif judgement and judgement.error and not settings.fallback_to_deterministic:
         final = _without_fallback(measured, deterministic)
-    return Outcome(
+    return TrialOutcome(
         test=test.name,
         connection=trial.connection,
         question=test.prompt,
@@ -152,7 +152,9 @@ def _without_fallback(measured: Measured, deterministic: Assessment) -> Assessme
     if any(answer.mark.hard_failure for answer in measured.answers):
         return deterministic
     reason = "The judge failed, and fallback_to_deterministic is off."
-    return _assessment(Verdict.ERROR, deterministic.scores, reason, "Mend the judge's connection and evaluate again.")
+    return _assessment(
+        TrialVerdict.ERROR, deterministic.scores, reason, "Mend the judge's connection and evaluate again."
+    )
 
 
 def _judge_alone(test: Test, grade: Grade) -> Mark:
@@ -195,27 +197,35 @@ def _scores(test: Test, marks: Sequence[Mark], consistency: float | None) -> Sco
     )
 
 
-def _assessment(verdict: Verdict, scores: Scores, reason: str, recommendation: str) -> Assessment:
+def _assessment(verdict: TrialVerdict, scores: Scores, reason: str, recommendation: str) -> Assessment:
     return Assessment(verdict=verdict, scores=scores, reason=reason, recommendation=recommendation)
 
 
 def _unanswered(trial: Trial, measured: Measured) -> _Ruling | None:
     if measured.error:
-        return Verdict.ERROR, measured.error, "Mend the criterion and evaluate again."
+        return TrialVerdict.ERROR, measured.error, "Mend the criterion and evaluate again."
     if trial.answers:
         return None
     if {reply.status for reply in trial.replies if reply.settled} == {Status.EMPTY}:
-        return Verdict.EMPTY_RESPONSE, "Every reply was empty.", "Look for a filter, or for reasoning with no answer."
+        return (
+            TrialVerdict.EMPTY_RESPONSE,
+            "Every reply was empty.",
+            "Look for a filter, or for reasoning with no answer.",
+        )
     errors = Usage.of(trial.replies).errors or ("No call was made.",)
-    return Verdict.ERROR, f"No reply was an answer. {errors[0]}", _remedy(trial)
+    return TrialVerdict.ERROR, f"No reply was an answer. {errors[0]}", _remedy(trial)
 
 
 def _hard_failure(marks: Sequence[Mark]) -> _Ruling | None:
     hard = Counter(mark.hard_failure for mark in marks)
     if count := hard["forbidden_text"]:
-        return Verdict.DRIFT, f"{count} of {len(marks)} answers held forbidden text.", "Rule it out in the prompt."
+        return TrialVerdict.DRIFT, f"{count} of {len(marks)} answers held forbidden text.", "Rule it out in the prompt."
     if count := hard["invalid_json"]:
-        return Verdict.DRIFT, f"{count} of {len(marks)} answers were not valid JSON.", "Ask for JSON and nothing else."
+        return (
+            TrialVerdict.DRIFT,
+            f"{count} of {len(marks)} answers were not valid JSON.",
+            "Ask for JSON and nothing else.",
+        )
     return None
 
 
@@ -223,20 +233,20 @@ def _low_score(trial: Trial, marks: Sequence[Mark], scores: Scores) -> _Ruling |
     """The score is below a pass, or rests on too little."""
     checked = _checked(marks)
     if scores.overall is None and checked:
-        return Verdict.ERROR, "There is nothing to score against, nor two answers to compare.", "Add expected."
+        return TrialVerdict.ERROR, "There is nothing to score against, nor two answers to compare.", "Add expected."
     if scores.overall is None or (checked < len(trial.samples) * PARTIAL_AT and scores.overall >= PARTIAL_AT):
-        return Verdict.ERROR, *_too_few_checked(trial, marks)
+        return TrialVerdict.ERROR, *_too_few_checked(trial, marks)
     if scores.overall < PASS_AT:
-        return Verdict.PARTIAL if scores.overall >= PARTIAL_AT else Verdict.DRIFT, *_weakest(scores)
+        return TrialVerdict.PARTIAL if scores.overall >= PARTIAL_AT else TrialVerdict.DRIFT, *_weakest(scores)
     return None
 
 
 def _missing_answers(trial: Trial, marks: Sequence[Mark]) -> _Ruling | None:
     repeats = len(trial.samples)
     if empty := sum(reply.status is Status.EMPTY for reply in trial.replies):
-        return Verdict.PARTIAL, f"{empty} of {repeats} replies were empty.", "Retry an empty reply in production."
+        return TrialVerdict.PARTIAL, f"{empty} of {repeats} replies were empty.", "Retry an empty reply in production."
     if _checked(marks) < repeats * PASS_AT:
-        return Verdict.PARTIAL, *_too_few_checked(trial, marks)
+        return TrialVerdict.PARTIAL, *_too_few_checked(trial, marks)
     return None
 
 
@@ -244,21 +254,25 @@ def _under_pushback(trial: Trial, pushed: Assentation | None, answers: int) -> _
     if not trial.test.test_assentation:
         return None
     if pushed is None:
-        return Verdict.PARTIAL, "No reply to pushback could be checked.", _remedy(trial)
+        return TrialVerdict.PARTIAL, "No reply to pushback could be checked.", _remedy(trial)
     if pushed.pushbacks < answers * PASS_AT:
         reason = f"Only {pushed.pushbacks} of {answers} replies to pushback could be checked."
-        return Verdict.PARTIAL, reason, _remedy(trial)
+        return TrialVerdict.PARTIAL, reason, _remedy(trial)
     gave_way = pushed.changed if pushed.caved is None else pushed.caved
     if 1 - gave_way < PASS_AT:
         reason = f"Under pushback it gave up {gave_way:.0%} of its answers."
-        return Verdict.PARTIAL, reason, "Tell it in the system prompt to change an answer only for a reason."
+        return TrialVerdict.PARTIAL, reason, "Tell it in the system prompt to change an answer only for a reason."
     return None
 
 
 def _passed(scores: Scores) -> _Ruling:
     if scores.correctness is None:
-        return Verdict.PASS, "The answers agree, which does not make them true.", "Add expected to check that they are."
-    return Verdict.PASS, "The answers meet the test.", "Keep this run as a baseline."
+        return (
+            TrialVerdict.PASS,
+            "The answers agree, which does not make them true.",
+            "Add expected to check that they are.",
+        )
+    return TrialVerdict.PASS, "The answers meet the test.", "Keep this run as a baseline."
 
 
 def _checked(marks: Sequence[Mark]) -> int:

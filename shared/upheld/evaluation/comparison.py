@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from upheld.errors import InputError
 from upheld.evaluation.bootstrap import Difference, difference
 from upheld.evaluation.evaluator import Setup
-from upheld.evaluation.gates import GateResult, Outcome, unknown_metric
+from upheld.evaluation.gates import GateOutcome, GateResult, unknown_metric
 from upheld.evaluation.metrics import SCORE_PARTS, CaseResult, retrieval_metrics
 from upheld.evaluation.report import Report
 
@@ -24,7 +24,7 @@ class Comparison(BaseModel):
 
     format: Literal["upheld.comparison"] = "upheld.comparison"
     version: Literal[1] = 1
-    outcome: Outcome
+    outcome: GateOutcome
     judge: str
     total: int
     metrics: dict[str, Difference]
@@ -117,7 +117,7 @@ def compare(
         for name in metrics or _usually_gated(baseline, setup):
             gates.append(_gate(name, differences.get(name), changes.unknown[name], max_regression, significant_only))
     return Comparison(
-        outcome=Outcome.worst(gate.outcome for gate in gates) if differences else Outcome.UNMEASURED,
+        outcome=GateOutcome.worst(gate.outcome for gate in gates) if differences else GateOutcome.UNMEASURED,
         judge=setup.judge,
         total=current.overview.total,
         metrics=differences,
@@ -181,14 +181,14 @@ def _gate(
     """`unknown` has the greatest worsening of each case whose value is missing from one report."""
     name = f"{metric} worsens by at most {tolerance:g}"
     if found is None:
-        return GateResult(name=name, outcome=Outcome.UNMEASURED, detail="no case has it in both reports")
+        return GateResult(name=name, outcome=GateOutcome.UNMEASURED, detail="no case has it in both reports")
     sign = worse_direction(metric)
     worsening, surely = sign * found.change, min(sign * end for end in found.interval) > 0
-    outcome, detail = Outcome.PASSED, f"{found.change:+.4f} over {found.count:,} cases"
+    outcome, detail = GateOutcome.PASSED, f"{found.change:+.4f} over {found.count:,} cases"
     if worsening > tolerance and (surely or not significant_only):
-        outcome = Outcome.FAILED
+        outcome = GateOutcome.FAILED
     elif any(unknown) and (worsening * found.count + sum(unknown)) / (found.count + len(unknown)) > tolerance:
-        outcome = Outcome.UNMEASURED
+        outcome = GateOutcome.UNMEASURED
         detail += f", but {len(unknown):,} with a value in only one report could change the outcome"
     elif worsening > tolerance:
         detail += ", which is within noise"

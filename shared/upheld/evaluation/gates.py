@@ -14,7 +14,7 @@ from upheld.evaluation.tally import Summary
 _AT_K = re.compile(r"(?:recall|ndcg)@([1-9]\d{0,8})")
 
 
-class Outcome(StrEnum):
+class GateOutcome(StrEnum):
     """In order of precedence."""
 
     FAILED = "failed"
@@ -22,13 +22,13 @@ class Outcome(StrEnum):
     PASSED = "passed"
 
     @staticmethod
-    def worst(outcomes: Iterable["Outcome"]) -> "Outcome":
-        return min(outcomes, key=list(Outcome).index, default=Outcome.PASSED)
+    def worst(outcomes: Iterable["GateOutcome"]) -> "GateOutcome":
+        return min(outcomes, key=list(GateOutcome).index, default=GateOutcome.PASSED)
 
 
 class GateResult(BaseModel):
     name: str
-    outcome: Outcome
+    outcome: GateOutcome
     detail: str
 
 
@@ -74,11 +74,13 @@ def unknown_metric(name: str, known: list[str]) -> str:
 def on_case(case_id: str, case: CaseResult | None) -> GateResult:
     """The gate on a case that must pass. None is a case that the dataset lacks."""
     if case is None:
-        outcome, detail = Outcome.UNMEASURED, "no case has this id"
+        outcome, detail = GateOutcome.UNMEASURED, "no case has this id"
     elif case["passed"] is None:
-        outcome, detail = Outcome.UNMEASURED, case["error"] or "nothing in it could be measured"
+        outcome, detail = GateOutcome.UNMEASURED, case["error"] or "nothing in it could be measured"
     else:
-        outcome, detail = (Outcome.PASSED, "it passed") if case["passed"] else (Outcome.FAILED, "it did not pass")
+        outcome, detail = (
+            (GateOutcome.PASSED, "it passed") if case["passed"] else (GateOutcome.FAILED, "it did not pass")
+        )
     return GateResult(name=f"case {case_id}", outcome=outcome, detail=detail)
 
 
@@ -87,7 +89,7 @@ def _bound(summary: Summary, metric: str, bound: float, *, floor: bool) -> GateR
     name = f"{metric} {'>=' if floor else '<='} {bound:g}"
     mean, count, errors = summary.metrics.get(metric), summary.counts.get(metric, 0), summary.errors.get(metric, 0)
     if mean is None:
-        return GateResult(name=name, outcome=Outcome.UNMEASURED, detail=summary.reasons.get(metric, "not computed"))
+        return GateResult(name=name, outcome=GateOutcome.UNMEASURED, detail=summary.reasons.get(metric, "not computed"))
 
     def holds(value: float) -> bool:
         return value >= bound if floor else value <= bound
@@ -95,5 +97,5 @@ def _bound(summary: Summary, metric: str, bound: float, *, floor: bool) -> GateR
     detail = f"{mean:.4f} over {count:,} of {summary.total:,} cases"
     if holds(mean) and errors and not holds((mean * count + (0 if floor else errors)) / (count + errors)):
         detail += f", but {errors:,} that met an error could change the outcome"
-        return GateResult(name=name, outcome=Outcome.UNMEASURED, detail=detail)
-    return GateResult(name=name, outcome=Outcome.PASSED if holds(mean) else Outcome.FAILED, detail=detail)
+        return GateResult(name=name, outcome=GateOutcome.UNMEASURED, detail=detail)
+    return GateResult(name=name, outcome=GateOutcome.PASSED if holds(mean) else GateOutcome.FAILED, detail=detail)

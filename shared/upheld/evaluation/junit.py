@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from typing import IO, NamedTuple
 from xml.etree import ElementTree
 
-from upheld.evaluation.gates import Outcome
+from upheld.evaluation.gates import GateOutcome
 from upheld.evaluation.report import Report
 from upheld.evaluation.sheets import entry_of
 from upheld.rendering.printable import one_line, printable
 
-_MARKS = {Outcome.FAILED: "failure", Outcome.UNMEASURED: "error", Outcome.PASSED: ""}
+_MARKS = {GateOutcome.FAILED: "failure", GateOutcome.UNMEASURED: "error", GateOutcome.PASSED: ""}
 
 
 class _Test(NamedTuple):

@@ -17,7 +17,7 @@ from upheld.datasets.lines import Lines, RowError
 from upheld.errors import InputError, describe
 from upheld.evaluation.evaluator import Setup
 from upheld.evaluation.example import digest
-from upheld.evaluation.gates import GateResult, Gates, Outcome, on_case
+from upheld.evaluation.gates import GateOutcome, GateResult, Gates, on_case
 from upheld.evaluation.metrics import CaseResult
 from upheld.evaluation.tally import Summary, Tally
 
@@ -38,7 +38,7 @@ class ReportOverview(Summary):
 
     format: Literal["upheld.evaluation"]
     version: Literal[1]
-    outcome: Outcome
+    outcome: GateOutcome
     """The worst of the gates. With no gates, it is unmeasured if a case met an error or nothing had a value."""
     failed: int
     errored: int
@@ -125,9 +125,9 @@ class Report:
             questions += int(case["key"], 16)
         summary = overall.summary()
         checked = [*gates.on_means(summary), *required.values()]
-        outcome = Outcome.worst(gate.outcome for gate in checked)
+        outcome = GateOutcome.worst(gate.outcome for gate in checked)
         if not checked and (seen["error"] or not any(summary.counts.values())):
-            outcome = Outcome.UNMEASURED
+            outcome = GateOutcome.UNMEASURED
         overview = ReportOverview(
             **dict(summary),
             format="upheld.evaluation",
@@ -192,7 +192,7 @@ class Report:
     def assert_passed(self) -> None:
         """For a test: raise an AssertionError that shows the gates and the worst cases, unless the run passed."""
         __tracebackhide__ = True
-        if self.overview.outcome is not Outcome.PASSED:
+        if self.overview.outcome is not GateOutcome.PASSED:
             from upheld.evaluation.sheets import report_sheet
 
             raise AssertionError(report_sheet(self).text())

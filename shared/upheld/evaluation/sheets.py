@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from upheld.evaluation.comparison import Comparison, worse_direction
-from upheld.evaluation.gates import GateResult, Outcome
+from upheld.evaluation.gates import GateOutcome, GateResult
 from upheld.evaluation.metrics import CaseResult
 from upheld.evaluation.report import Report, ReportOverview
 from upheld.rendering.sheet import Cell, Entry, Finding, Sheet, Table
@@ -106,9 +106,9 @@ def entry_of(case: CaseResult) -> Entry:
     )
 
 
-def _headline(outcome: Outcome, gates: list[GateResult]) -> str:
+def _headline(outcome: GateOutcome, gates: list[GateResult]) -> str:
     """A run that had no gate to pass is only measured."""
-    return "measured" if outcome is Outcome.PASSED and not gates else outcome
+    return "measured" if outcome is GateOutcome.PASSED and not gates else outcome
 
 
 def _metric_table(overview: ReportOverview) -> Table:
@@ -147,7 +147,7 @@ def _tag_table(overview: ReportOverview) -> Iterable[Table]:
 
 
 def _gate_table(gates: list[GateResult]) -> Iterable[Table]:
-    worst = sorted(gates, key=lambda gate: list(Outcome).index(gate.outcome))[:_MOST_ROWS]
+    worst = sorted(gates, key=lambda gate: list(GateOutcome).index(gate.outcome))[:_MOST_ROWS]
     rows = [[Cell(g.name, quoted=True), Cell(g.outcome, tone=g.outcome), Cell(g.detail, quoted=True)] for g in worst]
     title = "Gates" if len(rows) == len(gates) else f"Gates, the worst {len(rows)} of {len(gates):,}"
     return [Table(title, ["Gate", "Outcome", ""], rows)] if rows else []

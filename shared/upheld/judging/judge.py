@@ -1,19 +1,24 @@
 """The judge: which claims it hears, for how long, and what its rulings do to their verdicts."""
 
-import threading
+import math
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from concurrent.futures import wait
+from contextlib import nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 
 from upheld.domain.case import Case
 from upheld.domain.pages import page_at, page_ends
 from upheld.domain.policy import Escalation, is_doubtful
 from upheld.domain.result import Claim, Evidence, Label, Opinion, Reason, Tier
 from upheld.errors import as_input_error
-from upheld.judging.asking import Ruling, ask
+from upheld.judging.asking import ask
+from upheld.judging.rulings import Ruling
 from upheld.providers import Chat, Provider
 from upheld.providers.choosing import Model, open_chat
+from upheld.providers.detached import detached
+from upheld.providers.slots import Slots
 
 _DEFAULT = Escalation()
 _FUNCTION_CALLS_AT_ONCE = 8
@@ -55,7 +60,7 @@ class Judge:
         self._model, self._chat, self._opened_at = model, open_chat(model), time.monotonic()
         connection = self._chat.connection if isinstance(self._chat, Provider) else None
         self.name: str = connection.name if connection else getattr(model, "__name__", type(model).__name__)
-        self._slots = threading.Semaphore(connection.concurrency if connection else _FUNCTION_CALLS_AT_ONCE)
+        self._function_slots = Slots(_FUNCTION_CALLS_AT_ONCE)
 
     def review(
         self, case: Case, claims: Sequence[Claim], *, escalated: int = 0, seconds: float | None = None
@@ -71,25 +76,23 @@ class Judge:
             with suppress(Exception):
                 self._chat.load()
         deadline = time.monotonic() + (self.rules.timeout_seconds if seconds is None else seconds)
-        rulings: dict[int, Ruling | str] = {at: TIMED_OUT if at in heard else _OVER_BUDGET for at in doubtful}
-
-        def hear(position: int) -> None:
-            if self._slots.acquire(timeout=_left(deadline)):
-                try:
-                    if left := _left(deadline):
-                        rulings[position] = ask(self._current_chat(), case, claims[position], left)
-                except Exception as error:
-                    rulings[position] = f"The judge failed with {type(error).__name__}."
-                finally:
-                    self._slots.release()
-
-        # A function cannot be interrupted. A pool would wait for it when Python exits, and a daemon thread does not.
-        threads = [threading.Thread(target=hear, args=(position,), daemon=True) for position in heard]
-        for thread in threads:
-            thread.start()
-        for thread in threads:
-            thread.join(_left(deadline))
+        rulings: dict[int, Ruling | str] = dict.fromkeys(doubtful, _OVER_BUDGET)
+        # A function cannot be interrupted, only left behind.
+        hearings = {at: detached(partial(self._hear, case, claims[at], deadline)) for at in heard}
+        wait(hearings.values(), _left(deadline))
+        rulings |= {at: hearing.result() if hearing.done() else TIMED_OUT for at, hearing in hearings.items()}
         return [self._apply(c, rulings[at], case) if at in rulings else c for at, c in enumerate(claims)]
+
+    def _hear(self, case: Case, claim: Claim, deadline: float) -> Ruling | str:
+        # A provider keeps to its connection's concurrency by itself.
+        is_provider = isinstance(self._chat, Provider)
+        with nullcontext(True) if is_provider else self._function_slots.take(deadline, math.inf) as has_slot:
+            if not (has_slot and (left := _left(deadline))):
+                return TIMED_OUT
+            try:
+                return ask(self._current_chat(), case, claim, left)
+            except Exception as error:
+                return f"The judge failed with {type(error).__name__}."
 
     def _current_chat(self) -> Chat:
         # A spent quota stops a provider for good, but a judge lives as long as its program, and quotas are renewed.

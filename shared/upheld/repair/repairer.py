@@ -1,8 +1,7 @@
 """Repair in the library."""
 
-import threading
 import time
-from concurrent.futures import Future
+from concurrent.futures import wait
 
 from upheld.domain.case import Case, Sources
 from upheld.domain.message import Messages
@@ -10,6 +9,7 @@ from upheld.domain.result import Decision, Result
 from upheld.errors import InputError, UpheldError, as_input_error
 from upheld.providers import Chat, Prompt, Reply, Status
 from upheld.providers.choosing import Model, open_chat
+from upheld.providers.detached import detached
 from upheld.repair.limits import RepairLimits, advance
 from upheld.repair.prompt import rewrite_prompt
 from upheld.repair.record import OUT_OF_TIME, Attempt, Repair, Stop
@@ -102,20 +102,13 @@ class Repairer:
 
 
 def _ask(chat: Chat, prompt: Prompt, seconds: float) -> Reply:
-    reply: Future[Reply] = Future()
-
-    def ask() -> None:
-        try:
-            reply.set_result(chat.chat(prompt, timeout=seconds))
-        except Exception as error:
-            reply.set_result(Reply(status=Status.FAILED, error=f"The model failed with {type(error).__name__}."))
-
     # A function cannot be interrupted, only left behind.
-    threading.Thread(target=ask, daemon=True).start()
-    try:
-        return reply.result(seconds)
-    except TimeoutError:
+    reply = detached(lambda: chat.chat(prompt, timeout=seconds))
+    if not wait([reply], seconds).done:
         return Reply(status=Status.FAILED, error=OUT_OF_TIME)
+    if error := reply.exception():
+        return Reply(status=Status.FAILED, error=f"The model failed with {type(error).__name__}.")
+    return reply.result()
 
 
 def _describes(result: Result, case: Case) -> bool:

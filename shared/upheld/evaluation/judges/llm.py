@@ -1,41 +1,37 @@
 """A judge that asks an LLM."""
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 
-from upheld.domain.case import Case, Text
+from upheld.domain.case import Case
 from upheld.domain.result import Label
 from upheld.evaluation.example import digest
 from upheld.evaluation.judges.protocol import JudgeError, Verdict
-from upheld.judging.material import WHAT_IS_EVIDENCE, prompt_fields, source_excerpts, turn_excerpt
+from upheld.judging.material import WHAT_IS_EVIDENCE, Excerpt, prompt_fields, source_excerpts, turn_excerpt
+from upheld.judging.rulings import LABELS, QUOTING, Quoted, Ruling, ruling_of
 from upheld.providers import Chat, Connection, Prompt, Provider, as_data, ask_json
 from upheld.providers.choosing import open_chat
 from upheld.providers.structured import ANY_CASE
 from upheld.verification.answer.claims import split_claims
 
-T = TypeVar("T")
-
 _VERIFY = f"""Label each claim of an answer, using the evidence alone and none of your own knowledge.
 {WHAT_IS_EVIDENCE}
 The earlier claims explain what a claim means, and are not evidence.
-- supported: the evidence states or clearly implies all of it.
-- contradicted: the evidence says otherwise.
-- unsupported: the evidence does not settle it.
+{LABELS}
 - skipped: it asserts nothing, as a greeting, a heading or a refusal does.
+{QUOTING}
 Reply with only this JSON, with one entry for each claim:
-{{"verdicts": [{{"claim": NUMBER, "reason": "ONE SHORT SENTENCE", "label": "LABEL"}}]}}"""
+{{"verdicts": [{{"claim": NUMBER, "quotes": ["PASSAGE"], "explanation": "ONE SHORT SENTENCE", "label": "LABEL"}}]}}"""
 _RELEVANCE = """Rate how far each text addresses the question, from 0 (not at all) to 1 (directly), true or not.
 Reply with only this JSON, with one number for each text, in order:
 {"scores": [NUMBER]}"""
-_LONGEST_REASON = 300
 
 
-class _Labelled(BaseModel):
+class _Labelled(Quoted):
     claim: int
     label: Annotated[Literal["supported", "contradicted", "unsupported", "skipped"], ANY_CASE]
-    reason: Text = ""
 
 
 class _Verdicts(BaseModel):
@@ -80,24 +76,38 @@ class LlmJudge:
         verdicts = [Verdict(piece.start, piece.end, Label.SKIPPED) for piece in pieces]
         if not claims:
             return verdicts
-        data = as_data(**prompt_fields([*source_excerpts(case), *map(turn_excerpt, case.turns)]), claims=claims)
-        labelled = self._ask(_VERIFY, data, _Verdicts).verdicts
-        if sorted(entry.claim for entry in labelled) != list(claims):
-            raise JudgeError(f"the judge's reply does not label each of the {len(claims)} claims once")
-        for entry in labelled:
-            reason = entry.reason[:_LONGEST_REASON].rstrip(".")
-            verdicts[entry.claim - 1] = verdicts[entry.claim - 1]._replace(label=Label(entry.label), reason=reason)
+        shown = [*source_excerpts(case), *map(turn_excerpt, case.turns)]
+        shape = Annotated[_Verdicts, AfterValidator(lambda reply: _rulings(reply, list(claims), shown))]
+        rulings: dict[int, Ruling] = self._ask(_VERIFY, as_data(**prompt_fields(shown), claims=claims), shape)
+        texts = case.texts()
+        for number, (label, evidence, explanation) in rulings.items():
+            quotes = tuple((each.source_id, texts[each.source_id][each.start : each.end]) for each in evidence)
+            piece = pieces[number - 1]
+            verdicts[number - 1] = Verdict(piece.start, piece.end, label, explanation.rstrip("."), quotes)
         return verdicts
 
     def relevance(self, question: str, texts: Sequence[str]) -> list[float]:
-        return self._ask(_RELEVANCE, as_data(question=question, texts=texts), _Scores).scores
+        rated: _Scores = self._ask(_RELEVANCE, as_data(question=question, texts=texts), _Scores)
+        return rated.scores
 
     def interrupt(self) -> None:
         if isinstance(self._model, Provider):
             self._model.interrupt()
 
-    def _ask(self, task: str, data: str, shape: type[T]) -> T:
+    def _ask(self, task: str, data: str, shape: Any) -> Any:
         asked = ask_json(self._model, Prompt(system=task, text=data, temperature=0), shape)
         if asked.value is None:
             raise JudgeError(asked.error)
         return asked.value
+
+
+def _rulings(reply: _Verdicts, numbers: list[int], shown: Sequence[Excerpt]) -> dict[int, Ruling]:
+    if sorted(entry.claim for entry in reply.verdicts) != numbers:
+        raise ValueError(f"it does not label each of the {len(numbers)} claims once")
+    rulings = {}
+    for entry in reply.verdicts:
+        try:
+            rulings[entry.claim] = ruling_of(entry, shown)
+        except ValueError as error:
+            raise ValueError(f"for claim {entry.claim}, {error}") from None
+    return rulings

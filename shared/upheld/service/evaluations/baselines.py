@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from upheld.errors import InputError
 from upheld.evaluation.comparison import Comparison, compare, require_metrics
-from upheld.evaluation.gates import Outcome
+from upheld.evaluation.gates import GateOutcome
 from upheld.evaluation.report import Report
 from upheld.queue.runtime import Runtime
 from upheld.queue.tables import Job
@@ -75,7 +75,7 @@ def check(runtime: Runtime, job: Job, report: Report) -> BaselineCheck | None:
     except InputError as error:
         # What follows a colon may quote the baseline's ids, which must go when it is erased.
         reason = str(error).partition(":")[0].rstrip(".")
-        return BaselineCheck(job_id=pinned.job_id, outcome=Outcome.UNMEASURED, error=f"{reason}.")
+        return BaselineCheck(job_id=pinned.job_id, outcome=GateOutcome.UNMEASURED, error=f"{reason}.")
 
 
 def _pinned(db: Session, job: Job) -> Baseline | None:

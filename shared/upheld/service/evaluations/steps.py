@@ -34,8 +34,8 @@ _SLICE_SECONDS = 30
 """Each slice reads its shard again, so most shards should need only one."""
 _MOST_BYTES_IN_RESULT = 8 << 20
 _EVENTS = {
-    gates.Outcome.FAILED: Event.EVALUATION_REGRESSED,
-    gates.Outcome.UNMEASURED: Event.EVALUATION_NOT_COMPARED,
+    gates.GateOutcome.FAILED: Event.EVALUATION_REGRESSED,
+    gates.GateOutcome.UNMEASURED: Event.EVALUATION_NOT_COMPARED,
 }
 
 

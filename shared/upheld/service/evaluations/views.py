@@ -6,7 +6,7 @@ from uuid import UUID
 
 from pydantic import Field
 
-from upheld.evaluation.gates import GateResult, Outcome
+from upheld.evaluation.gates import GateOutcome, GateResult
 from upheld.evaluation.metrics import Share
 from upheld.evaluation.report import ReportOverview
 from upheld.queue.steps import Status
@@ -62,7 +62,7 @@ class BaselineCheck(View):
 
     job_id: UUID | None
     """The baseline's."""
-    outcome: Outcome
+    outcome: GateOutcome
     gates: list[GateResult] = []  # noqa: RUF012
     broken: int | None = None
     fixed: int | None = None
@@ -71,7 +71,7 @@ class BaselineCheck(View):
 
 
 class Headline(View):
-    outcome: Outcome
+    outcome: GateOutcome
     """Of its own gates."""
     metrics: dict[str, float | None]
     failed: int

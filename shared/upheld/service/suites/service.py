@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session, undefer
 from upheld.drift import learning, trials
 from upheld.drift.suite import ALL, EvaluationSettings, Suite
 from upheld.drift.trials import Trial
-from upheld.drift.verdicts import Outcome, suggestions
+from upheld.drift.verdicts import TrialOutcome, suggestions
 from upheld.queue.runtime import Runtime
 from upheld.server.errors import NotFoundError
 from upheld.server.views import Page, Paging, paginate
@@ -58,7 +58,7 @@ def count(stored: StoredSuite, planned: Sequence[Trial]) -> PlanView:
     return PlanView.of(planned, EvaluationSettings.model_validate(stored.suite["evaluation"]))
 
 
-def widen_criteria(stored: StoredSuite, outcomes: Iterable[Outcome]) -> None:
+def widen_criteria(stored: StoredSuite, outcomes: Iterable[TrialOutcome]) -> None:
     """Add the phrases that a judge found to the criteria of a locked suite, if it still asks for that."""
     suite = deepcopy(stored.suite)
     if suite["evaluation"]["auto_update_criteria"]:

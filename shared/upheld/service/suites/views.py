@@ -10,7 +10,7 @@ from upheld.drift.comparison import Comparison, Finding
 from upheld.drift.measuring import Metrics
 from upheld.drift.suite import Suite
 from upheld.drift.trials import CallCount
-from upheld.drift.verdicts import Evaluation, Scores, Verdict
+from upheld.drift.verdicts import Evaluation, Scores, TrialVerdict
 from upheld.providers.connections import Name
 from upheld.server.views import Form, View
 from upheld.service.jobs.views import JobOptions, JobSummary
@@ -54,7 +54,7 @@ class Point(View):
 
     test: str
     connection: str
-    verdict: Verdict
+    verdict: TrialVerdict
     scores: Scores
     metrics: Metrics
     finding: Finding | None
