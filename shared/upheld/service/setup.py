@@ -25,12 +25,14 @@ def owner_url(settings: ServerSettings) -> str:
 def migrate(settings: ServerSettings) -> bool:
     """Bring the tables, the app's role and the default project up to date. False if UPHELD_API_KEY is revoked."""
     url, app = owner_url(settings), database.parse_url(settings.secret("database_url"))
+    # Before the transaction, which Postgres would end if the imports left it idle for long.
+    every_table = tables()
     engine = database.connect(url, patience=None)
     try:
         with database.reporting_failure(url), Session(engine) as db, db.begin():
             schema.upgrade(db.connection())
             if app.username != engine.url.username:
-                schema.grant(db.connection(), tables(), app)
+                schema.grant(db.connection(), every_table, app)
             project_id = projects.default(db)
             return settings.api_key is None or keys.adopt(db, project_id, settings.secret("api_key"))
     finally:

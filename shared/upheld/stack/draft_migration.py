@@ -21,9 +21,10 @@ def main(message: str) -> None:
         supervisor.start(servers.postgres(programs.fetch(Settings.load()), Path(folder), state, *ports.free_ports(1)))
         url = str(state.owner_database_url)
         supervisor.wait_until(lambda: servers.postgres_answers(url))
+        tables = setup.tables()
         with database.connect(url).begin() as owner:
             schema.upgrade(owner)
-            schema.draft(owner, setup.tables(), message)
+            schema.draft(owner, tables, message)
 
 
 if __name__ == "__main__":
