@@ -1745,7 +1745,7 @@ export interface components {
         };
         /** Assessment */
         Assessment: {
-            verdict: components["schemas"]["Verdict"];
+            verdict: components["schemas"]["TrialVerdict"];
             scores: components["schemas"]["Scores"];
             /** Reason */
             reason: string;
@@ -1829,7 +1829,7 @@ export interface components {
              * @description The baseline's.
              */
             job_id: string | null;
-            outcome: components["schemas"]["upheld__evaluation__gates__Outcome"];
+            outcome: components["schemas"]["GateOutcome"];
             /**
              * Gates
              * @default []
@@ -2561,7 +2561,7 @@ export interface components {
              */
             evaluated_at?: string;
             /** Outcomes */
-            outcomes: components["schemas"]["upheld__drift__verdicts__Outcome"][];
+            outcomes: components["schemas"]["TrialOutcome"][];
         };
         /**
          * EvaluationSettings
@@ -2767,11 +2767,17 @@ export interface components {
          * @enum {string}
          */
         Freshness: "current" | "stale" | "untracked";
+        /**
+         * GateOutcome
+         * @description In order of precedence.
+         * @enum {string}
+         */
+        GateOutcome: "failed" | "unmeasured" | "passed";
         /** GateResult */
         GateResult: {
             /** Name */
             name: string;
-            outcome: components["schemas"]["upheld__evaluation__gates__Outcome"];
+            outcome: components["schemas"]["GateOutcome"];
             /** Detail */
             detail: string;
         };
@@ -2835,7 +2841,7 @@ export interface components {
         /** Headline */
         Headline: {
             /** @description Of its own gates. */
-            outcome: components["schemas"]["upheld__evaluation__gates__Outcome"];
+            outcome: components["schemas"]["GateOutcome"];
             /** Metrics */
             metrics: {
                 [key: string]: number | null;
@@ -3532,7 +3538,7 @@ export interface components {
             test: string;
             /** Connection */
             connection: string;
-            verdict: components["schemas"]["Verdict"];
+            verdict: components["schemas"]["TrialVerdict"];
             scores: components["schemas"]["Scores"];
             metrics: components["schemas"]["Metrics"];
             /** @description Against the baseline. Null if there was none, like the next two. */
@@ -4191,7 +4197,7 @@ export interface components {
              * @constant
              */
             version: 1;
-            outcome: components["schemas"]["upheld__evaluation__gates__Outcome"];
+            outcome: components["schemas"]["GateOutcome"];
             /** Failed */
             failed: number;
             /** Errored */
@@ -5092,6 +5098,45 @@ export interface components {
             samples: components["schemas"]["Sample"][];
         };
         /**
+         * TrialOutcome
+         * @description The evaluation of one trial.
+         */
+        TrialOutcome: {
+            /** Test */
+            test: string;
+            /** Connection */
+            connection: string;
+            /** Question */
+            question: string;
+            /** Signal */
+            signal: string;
+            /** Repeats */
+            repeats: number;
+            /** Started At */
+            started_at?: string | null;
+            final: components["schemas"]["Assessment"];
+            deterministic: components["schemas"]["Assessment"];
+            judge: components["schemas"]["Assessment"] | null;
+            /** Judge Error */
+            judge_error: string | null;
+            /** Judge Explanation */
+            judge_explanation: string | null;
+            /** Suggested Phrases */
+            suggested_phrases: string[];
+            metrics: components["schemas"]["Metrics"];
+            /** Answers */
+            answers: components["schemas"]["Answer"][];
+            usage: components["schemas"]["Usage"];
+            judge_usage: components["schemas"]["Usage"] | null;
+            /** Checker */
+            checker: string;
+        };
+        /**
+         * TrialVerdict
+         * @enum {string}
+         */
+        TrialVerdict: "PASS" | "PARTIAL" | "DRIFT" | "ERROR" | "EMPTY_RESPONSE";
+        /**
          * Turn
          * @description One part of a message. An Anthropic user message with two tool results and some text is three turns.
          */
@@ -5196,11 +5241,6 @@ export interface components {
              */
             stored_as?: string | null;
         };
-        /**
-         * Verdict
-         * @enum {string}
-         */
-        Verdict: "PASS" | "PARTIAL" | "DRIFT" | "ERROR" | "EMPTY_RESPONSE";
         /**
          * VerificationBody
          * @description A case. Its sources are sent as text, or named if they are stored, or both.
@@ -5397,40 +5437,6 @@ export interface components {
             readonly steady: boolean;
         };
         /**
-         * Outcome
-         * @description The evaluation of one trial.
-         */
-        upheld__drift__verdicts__Outcome: {
-            /** Test */
-            test: string;
-            /** Connection */
-            connection: string;
-            /** Question */
-            question: string;
-            /** Signal */
-            signal: string;
-            /** Repeats */
-            repeats: number;
-            /** Started At */
-            started_at?: string | null;
-            final: components["schemas"]["Assessment"];
-            deterministic: components["schemas"]["Assessment"];
-            judge: components["schemas"]["Assessment"] | null;
-            /** Judge Error */
-            judge_error: string | null;
-            /** Judge Explanation */
-            judge_explanation: string | null;
-            /** Suggested Phrases */
-            suggested_phrases: string[];
-            metrics: components["schemas"]["Metrics"];
-            /** Answers */
-            answers: components["schemas"]["Answer"][];
-            usage: components["schemas"]["Usage"];
-            judge_usage: components["schemas"]["Usage"] | null;
-            /** Checker */
-            checker: string;
-        };
-        /**
          * Comparison
          * @description What changed from the baseline to the current report.
          */
@@ -5447,7 +5453,7 @@ export interface components {
              * @constant
              */
             version?: 1;
-            outcome: components["schemas"]["upheld__evaluation__gates__Outcome"];
+            outcome: components["schemas"]["GateOutcome"];
             /** Judge */
             judge: string;
             /** Total */
@@ -5465,12 +5471,6 @@ export interface components {
             /** Cases */
             cases: components["schemas"]["CaseResult"][];
         };
-        /**
-         * Outcome
-         * @description In order of precedence.
-         * @enum {string}
-         */
-        upheld__evaluation__gates__Outcome: "failed" | "unmeasured" | "passed";
         /**
          * Status
          * @description How a call ended. Only the first gives an answer.

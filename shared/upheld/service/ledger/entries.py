@@ -50,6 +50,7 @@ def _compare(job: Job, entry: Json) -> Iterator[Comparison]:
         return
     yield from ((name, job.result[name], entry[name]) for name in _COPIED_FROM_RESULTS if name in entry)
     if "claims" in entry:
+        yield "stream", job.result.get("stream"), entry.get("stream")
         yield from _compare_case(job, entry)
         yield from _compare_claims(job, job.result, entry)
 
