@@ -23,6 +23,7 @@ _STATUS: dict[type[Exception], tuple[int, str]] = {
     errors.ForbiddenError: (403, "forbidden"),
     errors.NotFoundError: (404, "not_found"),
     errors.ConflictError: (409, "conflict"),
+    errors.StaleError: (412, "stale"),
     errors.LimitError: (413, "too_large"),
     InputError: (422, "invalid"),
 }

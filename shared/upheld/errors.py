@@ -8,6 +8,20 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pydantic import ValidationError
 
+NOT_BLANK = r"\S"
+ONE_LINE = r"^[^\x00-\x1f\x7f]+$"
+WEB_ADDRESS = r"^https?://"
+PATH_SEGMENT = r"^[^/.\x00-\x1f\x7f][^/\x00-\x1f\x7f]*$"
+PLAIN_NAME = r"^\w[\w .+-]*$"
+_PATTERNS_IN_WORDS = {
+    NOT_BLANK: "must not be blank",
+    ONE_LINE: "must be one line, with no control characters",
+    WEB_ADDRESS: "must start with http:// or https://",
+    PATH_SEGMENT: "must not be empty, start with a dot, or have a slash or a control character",
+    PLAIN_NAME: "must start with a letter or a digit, and have only those, spaces and . + - _",
+}
+"""The patterns that fields must match, each with what a user is told of a value that does not."""
+
 
 class UpheldError(Exception):
     """The base of our errors. Its text is fit to show to a user as it is."""
@@ -40,11 +54,36 @@ def describe(error: "ValidationError") -> str:
 def describe_problems(problems: Sequence[Mapping[str, Any]]) -> str:
     """As `describe`, for problems in the form in which pydantic lists them."""
     lines = []
-    for problem in problems[:3]:
+    for index, problem in enumerate(problems[:3]):
+        if (
+            problem["type"] == "too_short"
+            and index
+            and problems[index - 1]["loc"][: len(problem["loc"])] == problem["loc"]
+        ):
+            continue  # It is short only of the items that were just refused.
         place = ".".join(str(part)[:80] for part in problem["loc"])
-        cause = "no such field" if problem["type"] == "extra_forbidden" else problem["msg"]
-        lines.append(": ".join(filter(None, [place, cause.removeprefix("Value error, ")])))
+        lines.append(": ".join(filter(None, [place, _cause(problem)])))
     return "; ".join(lines)
+
+
+def _cause(problem: Mapping[str, Any]) -> str:
+    """Pydantic's message, unless that speaks of Python's types or of a regular expression."""
+    match problem:
+        case {"type": "extra_forbidden"}:
+            return "no such field"
+        case {"type": "too_short" | "string_too_short", "ctx": {"min_length": 1}}:
+            return "must not be empty"
+        case {"type": "too_short", "ctx": {"min_length": least}}:
+            return f"needs at least {least:,} items"
+        case {"type": "too_long", "ctx": {"max_length": most}}:
+            return f"may have at most {most:,} items"
+        case {"type": "string_too_long", "ctx": {"max_length": most}}:
+            return f"may have at most {most:,} characters"
+        case {"type": "string_pattern_mismatch", "ctx": {"pattern": pattern}}:
+            return _PATTERNS_IN_WORDS.get(pattern, "is not in the expected form")
+        case {"type": "tuple_type"}:
+            return "expected a list"
+    return str(problem["msg"]).removeprefix("Value error, ")
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

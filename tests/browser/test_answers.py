@@ -92,7 +92,7 @@ def test_the_list_of_jobs_is_live_filtered_and_leads_to_a_comparison(user, proje
 
     user.field("Decision").select_option("blocked")
     expect(ticks).to_have_count(1)
-    user.field("Search questions and answers").fill("unicycles")
+    user.field("Search questions, answers, ids and metadata").fill("unicycles")
     user.sees("No job matches")
     expect(page).to_have_url("/jobs?decision=blocked&search=unicycles")
     user.follow("Clear the filters")
@@ -125,7 +125,7 @@ def test_an_erased_job_is_gone_and_the_ledger_still_holds(user, project):
     user.sees("The chain is whole")
     assert job["id"] in user.download("Export")
     page.goto(f"/jobs/{job['id']}")
-    user.sees("There is no job")
+    user.sees("was erased")
 
 
 def test_one_key_reviews_a_claim_and_mistakes_are_exported(user, project):

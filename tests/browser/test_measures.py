@@ -67,3 +67,4 @@ def test_pasted_samples_are_clustered_by_meaning(user):
     user.field("Samples").fill("Paris.\nParis.\n\nParis.\nLyon.")
     user.press("Check")
     expect(user.card("Clusters of meaning")).to_contain_text("3 · 75%")
+    expect(user.card("The samples").locator("td p")).to_have_text(["Paris.", "Paris.", "Paris.", "Lyon."])

@@ -54,6 +54,7 @@ def test_a_webhook_is_added_tested_and_its_delivery_sent_again(user, receiver):
 
     user.press("Send a test")
     user.sees("Delivered")
+    expect(user.card("Deliveries")).to_contain_text(receiver.url)
     user.press("Show")
     user.press("Send it again")
     eventually(lambda: len(receiver.received) == 2)

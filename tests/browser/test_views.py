@@ -36,12 +36,27 @@ VIEWS = {
     "keys": ("/settings/keys", "UPHELD_API_KEY"),
     "webhooks": ("/settings/webhooks", "Delivered"),
 }
+GO_TO = "path => { history.pushState(null, '', path); dispatchEvent(new PopStateEvent('popstate')) }"
 
 
 @pytest.fixture(scope="module", params=[LAPTOP, PHONE], ids=["laptop", "phone"])
 def reader(request, browser, stack, shop):
     with Visitor(browser, stack.url, request.param) as visitor:
         yield visitor.sign_in(shop.api)
+
+
+def test_a_read_key_reaches_every_view_without_a_refusal_and_back_returns_through_them(browser, stack, shop):
+    views = [VIEWS[view] for view in VIEWS if view not in ("playground", "keys")]
+    with Visitor(browser, stack.url) as colleague:
+        page = colleague.sign_in(shop.api.with_key("read")).page
+        for path, text in views:
+            # As a link does it, so that Back stays within the page.
+            page.evaluate(GO_TO, path.format(**shop.ids))
+            colleague.sees(text)
+            colleague.settle()
+        for _, text in views[-2::-1]:
+            page.go_back()
+            colleague.sees(text)
 
 
 @pytest.mark.parametrize("view", VIEWS)

@@ -127,11 +127,12 @@ def test_every_route_refuses_a_missing_wrong_or_revoked_key(rig, calls):
 
 
 def test_a_read_key_changes_nothing_and_a_submit_key_reads_only_its_own_jobs(rig, calls):
-    reader, submitter = rig.project.with_key("read"), rig.project.with_key("submit")
+    reader, reviewer, submitter = map(rig.project.with_key, ["read", "review", "submit"])
 
     for name, method, _, path, body in calls[0]:
-        if method != "GET":
+        if method != "GET" and name != "create_sign_in_link":
             assert reader.request(method, path, json=body).status_code == 403, name
+            assert reviewer.request(method, path, json=body).status_code == (201 if name == "add_review" else 403), name
         if not name.startswith("submit_") and name not in GATEWAY and path != "/v1/project":
             assert submitter.request(method, path, json=body).status_code in (403, 404), name
 

@@ -111,5 +111,38 @@ def test_a_search_pages_through_every_match_however_deep_it_lies(rig, monkeypatc
     assert found("REFUNDS") == found("due & 'refund':* !(") == [17, 16, 15, 9, 1, 0]
     assert found("case3 shipping") == [3]
     assert found("refund today") == []
-    assert len(found("the")) == 20
+    assert found("the refund") == found("refund")
     assert rig.project.ok("GET", "/v1/jobs", search="refund")["items"][0]["excerpt"] == "A refund is due."
+
+
+def test_a_search_finds_ids_parts_of_words_names_and_metadata_and_counts_them(rig):
+    answer = "Will Müller’s order ORD-48040 is confirmed at kim@acme.example."
+    wanted = rig.project.submit(answer=answer, question="Is it?", metadata={"plan": {"tier": "Platinum", "seats": 731}})
+    rig.project.submit(metadata={"plan": None})
+    searches = ["48040", "ord-48040", "acme.example", "Muller", "müller", "Will", "platinum", "731"]
+
+    for words in [*searches, wanted["id"], wanted["id"][:8].upper()]:
+        [job] = rig.project.ok("GET", "/v1/jobs", search=words)["items"]
+        assert (job["id"], job["question"]) == (wanted["id"], "Is it?"), words
+        assert rig.project.ok("GET", "/v1/jobs/count", search=words) == {"count": 1, "more": False}
+    for words in ("plan", "?!", "00000000"):
+        assert rig.project.ok("GET", "/v1/jobs", search=words)["items"] == []
+    assert rig.project.ok("GET", "/v1/jobs/count")["count"] == 2
+
+
+def test_a_link_lasts_an_hour_and_a_session_seven_days_with_the_scope_of_its_key(rig):
+    def wait(interval):
+        rig.sql("UPDATE sessions SET expires_at = expires_at - %s::interval", interval)
+
+    reader = rig.project.with_key("read")
+    early, late = link_token(reader), link_token(reader)
+    wait("55 minutes")
+    session = Api(rig.http, sign_in(rig.http, early).json()["token"])
+    wait("5 minutes")
+    assert sign_in(rig.http, late).status_code == 401
+
+    wait("6 days 23 hours")
+    assert session.ok("GET", "/v1/key")["scope"] == "read"
+    assert session.request("PUT", "/v1/policy", json={}).status_code == 403
+    wait("1 hour")
+    assert session.get("/v1/key").status_code == 401

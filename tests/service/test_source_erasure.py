@@ -47,6 +47,18 @@ def test_a_judges_words_and_a_repaired_answer_go_and_the_verdicts_stay(rig, monk
     assert rig.sql("SELECT source_id FROM pins UNION SELECT id FROM erased_sources") == []
 
 
+def test_erasing_a_job_takes_its_judges_words_and_its_repair_with_it(rig):
+    job = rig.verify({"answer": FOREIGN, "sources": [SECRET]})
+    rig.project.ok("DELETE", "/v1/sources/private")
+    assert tables_naming(rig, "Zebulon") >= {"jobs", "deliveries", "repairs"}
+
+    rig.project.ok("DELETE", f"/v1/jobs/{job['id']}")
+
+    assert tables_naming(rig, "Zebulon") == set()
+    assert rig.project.get(f"/v1/jobs/{job['id']}/repair").json()["error"]["message"].endswith("was erased.")
+    assert "erased" not in rig.operator.new_project().get(f"/v1/jobs/{job['id']}").text
+
+
 def test_a_ruling_that_arrives_after_the_erasure_is_dropped(rig, llm):
     job = rig.project.submit(DOUBTFUL)
     llm.reply = lambda seen: erase(rig) or RULING

@@ -90,6 +90,15 @@ def test_drift_from_the_baseline_fires_one_event_and_a_steady_run_none(rig, llm,
     assert (ledger["ok"], ledger["entries"]) == (True, 4)
 
 
+def test_with_no_baseline_chosen_a_run_is_compared_with_the_first(rig, llm):
+    first = run(rig)
+    llm.reply = "Saturn"
+    later = [run(rig)["result"] for _ in range(2)]
+
+    assert first["result"]["comparison"] is None
+    assert [(result["baseline"], result["comparison"]["drifted"]) for result in later] == [(first["id"], True)] * 2
+
+
 def test_a_schedule_takes_its_first_good_run_as_the_baseline_and_makes_up_no_missed_run(rig, llm):
     rig.project.ok("PUT", f"{PATH}/schedule", {"every_seconds": 3600})
     llm.reply = Fail(401)

@@ -196,3 +196,29 @@ def test_tls_is_checked_against_the_name_although_the_address_is_what_is_dialled
         reply = send(f"https://{host}:{receiver.server_port}/", ["127.0.0.1"], webhook_allowed_hosts=host)
 
     assert (reply.accepted, "mismatch" in (reply.error or "")) == (accepted, not accepted)
+
+
+def test_a_blocked_answer_is_delivered_signed_over_https_once_its_certificate_is_trusted(
+    make_rig, tmp_path, monkeypatch
+):
+    rig = make_rig(webhook_allowed_hosts="localhost")
+    write_certificate(pem := tmp_path / "hooks.pem", "localhost")
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(pem)
+
+    with Receiver() as receiver:
+        receiver.socket = tls.wrap_socket(receiver.socket, server_side=True)
+        threading.Thread(target=receiver.serve_forever, args=(0.02,), daemon=True).start()
+        secret = rig.project.ok("POST", "/v1/webhooks", {"url": f"https://localhost:{receiver.server_port}/"})["secret"]
+        job = rig.verify()
+        rig.deliver()
+        assert "CERTIFICATE_VERIFY_FAILED" in latest(rig)["attempts"][0]["error"]
+
+        monkeypatch.setattr(sending, "_tls", lambda: ssl.create_default_context(cafile=pem))
+        rig.skip_ahead()
+        rig.deliver()
+        receiver.shutdown()
+
+    [request] = receiver.received
+    assert Webhook(secret).verify(request.body, request.headers)["data"]["job_id"] == job["id"]
+    assert latest(rig)["status"] == "delivered"

@@ -15,10 +15,21 @@ import { SignedIn } from "./shell/SignIn";
 
 const router = createBrowserRouter(routes);
 
+// The second click of a double click would press a button again, or the one that has just taken its place.
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || !(event.target instanceof Element && event.target.closest("button"))) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
+
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
     <QueryClientProvider client={queryClient}>
-      <SignedIn>
+      <SignedIn goTo={(path) => router.navigate(path, { replace: true })}>
         <RouterProvider router={router} />
       </SignedIn>
     </QueryClientProvider>

@@ -28,6 +28,7 @@ from upheld.service.evaluations.views import (
 )
 from upheld.service.jobs.views import JobView
 from upheld_api.downloads import JsonFile
+from upheld_api.preconditions import Expected
 from upheld_api.routing import Admin, Member, Service, Submitter, Viewer, api_router, body_limit
 from upheld_api.waiting import FINISHED_IN_TIME, IdempotencyKey, Wait, accepted
 
@@ -132,10 +133,10 @@ def compare_evaluations(
 
 
 @router.put("/evaluations/{job_id}/baseline")
-def pin_evaluation(job_id: UUID, form: PinForm, caller: Admin, runtime: Service) -> BaselineView:
+def pin_evaluation(job_id: UUID, form: PinForm, expected: Expected, caller: Admin, runtime: Service) -> BaselineView:
     """Hold later evaluations of this name to this one. A regression fires `evaluation.regressed`."""
     with runtime.transaction() as db:
-        return baselines.pin(runtime, db, caller, job_id, form)
+        return baselines.pin(runtime, db, caller, job_id, form, expected)
 
 
 @router.get("/evaluation-baselines")

@@ -9,7 +9,7 @@ from upheld.queue import endings
 from upheld.server.views import Page
 from upheld.service.jobs import erasure, history
 from upheld.service.jobs import service as intake
-from upheld.service.jobs.views import JobFilter, JobView, ListedJob
+from upheld.service.jobs.views import JobCount, JobFilter, JobListing, JobView, ListedJob
 from upheld_api.routing import Admin, Member, Service, Submitter, Viewer, api_router
 from upheld_api.waiting import Wait, wait_for
 
@@ -17,10 +17,17 @@ router = api_router("jobs")
 
 
 @router.get("/jobs")
-def list_jobs(wanted: Annotated[JobFilter, Query()], caller: Viewer, runtime: Service) -> Page[ListedJob]:
+def list_jobs(wanted: Annotated[JobListing, Query()], caller: Viewer, runtime: Service) -> Page[ListedJob]:
     """The project's jobs, newest first, without their results."""
     with runtime.transaction() as db:
         return history.page(db, caller.project_id, wanted)
+
+
+@router.get("/jobs/count")
+def count_jobs(wanted: Annotated[JobFilter, Query()], caller: Viewer, runtime: Service) -> JobCount:
+    """How many jobs the list has with these filters, up to 10,000."""
+    with runtime.transaction() as db:
+        return history.count(db, caller.project_id, wanted)
 
 
 @router.get("/jobs/{job_id}")

@@ -8,7 +8,7 @@ from fastapi import Query
 from upheld.server.views import Page, Paging
 from upheld.service.keys import service as keys
 from upheld.service.keys.views import KeyForm, KeyView, NewKey
-from upheld_api.routing import Admin, Service, api_router
+from upheld_api.routing import Admin, Service, Viewer, api_router
 
 router = api_router("keys")
 
@@ -25,6 +25,13 @@ def list_keys(paging: Annotated[Paging, Query()], caller: Admin, runtime: Servic
     """The project's keys, newest first, revoked ones too."""
     with runtime.transaction() as db:
         return keys.page(db, caller.project_id, paging)
+
+
+@router.get("/key")
+def get_own_key(caller: Viewer, runtime: Service) -> KeyView:
+    """The key that makes this call, or that this session acts as."""
+    with runtime.transaction() as db:
+        return keys.own(db, caller)
 
 
 @router.delete("/keys/{key_id}")

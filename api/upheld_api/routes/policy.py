@@ -8,6 +8,7 @@ from upheld.server.views import Page, Paging, Version
 from upheld.service.connections import service as connections
 from upheld.service.policies import service as policies
 from upheld.service.policies.views import PolicyView, ProjectPolicy
+from upheld_api.preconditions import Expected
 from upheld_api.routing import Admin, Service, Viewer, api_router
 
 router = api_router("policy")
@@ -21,9 +22,10 @@ def get_policy(caller: Viewer, runtime: Service, version: Version | None = None)
 
 
 @router.put("/policy")
-def replace_policy(policy: ProjectPolicy, caller: Admin, runtime: Service) -> PolicyView:
+def replace_policy(policy: ProjectPolicy, expected: Expected, caller: Admin, runtime: Service) -> PolicyView:
     """Store the next version. What is left out takes its default."""
     with runtime.transaction() as db:
+        expected.require("The policy", policies.lock_version(db, caller.project_id))
         if names := [section.connection for section in (policy.judge, policy.repair) if section]:
             connections.require(runtime, db, caller.project_id, names)
         return policies.replace(db, caller.project_id, policy)

@@ -10,6 +10,7 @@ from upheld.service.keys import service as keys
 from upheld.service.keys.views import KeyForm, NewKey
 from upheld.service.projects import service as projects
 from upheld.service.projects.views import NewProject, ProjectForm, ProjectView, RetentionForm
+from upheld_api.preconditions import Expected
 from upheld_api.routing import Admin, Member, Operator, Service, api_router
 
 router = api_router("projects")
@@ -51,7 +52,7 @@ def get_own_project(caller: Member, runtime: Service) -> ProjectView:
 
 
 @router.patch("/project")
-def set_retention(form: RetentionForm, caller: Admin, runtime: Service) -> ProjectView:
+def set_retention(form: RetentionForm, expected: Expected, caller: Admin, runtime: Service) -> ProjectView:
     """Set how long the project's jobs are kept."""
     with runtime.transaction() as db:
-        return projects.set_retention(db, caller.project_id, form)
+        return projects.set_retention(db, caller.project_id, form, expected)

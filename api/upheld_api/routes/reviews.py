@@ -21,7 +21,7 @@ from upheld.service.reviews.views import (
 )
 from upheld.thresholds.budgets import ReviewFit
 from upheld_api.downloads import JsonLines
-from upheld_api.routing import Admin, Service, Viewer, api_router
+from upheld_api.routing import Admin, Reviewer, Service, Viewer, api_router
 
 router = api_router("reviews")
 
@@ -34,7 +34,7 @@ def get_review_queue(wanted: Annotated[QueueFilter, Query()], caller: Viewer, ru
 
 
 @router.post("/jobs/{job_id}/reviews", status_code=201)
-def add_review(job_id: UUID, form: ReviewForm, caller: Admin, runtime: Service) -> ReviewView:
+def add_review(job_id: UUID, form: ReviewForm, caller: Reviewer, runtime: Service) -> ReviewView:
     """Mark the verdict on one claim right or wrong. The verdict stays as it is."""
     with runtime.transaction() as db:
         return marks.add(db, caller, job_id, form)

@@ -8,7 +8,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from upheld.service.sessions import service as sessions
 from upheld.service.sessions.views import NewSession, SignInLink
 from upheld_api.errors import ErrorReply
-from upheld_api.routing import Admin, Service, api_router
+from upheld_api.routing import Service, Viewer, api_router
 
 Token = Annotated[HTTPAuthorizationCredentials, Depends(HTTPBearer())]
 _links = api_router("sessions")
@@ -16,7 +16,7 @@ router = APIRouter()
 
 
 @_links.post("/sign-in-links", status_code=201)
-def create_sign_in_link(caller: Admin, runtime: Service) -> SignInLink:
+def create_sign_in_link(caller: Viewer, runtime: Service) -> SignInLink:
     """A link that signs one browser in as this key."""
     with runtime.transaction() as db:
         return sessions.create_link(db, caller)

@@ -18,6 +18,7 @@ from upheld.service.sources.views import (
     UploadedSource,
     VersionView,
 )
+from upheld_api.preconditions import Expected
 from upheld_api.routing import Admin, Service, Viewer, api_router, body_limit
 from upheld_api.uploads import form_of_files, uploaded
 
@@ -32,18 +33,23 @@ def create_source(form: SourceForm, caller: Admin, runtime: Service) -> SourceSu
 
 
 @router.put("/sources/{source_id}")
-def save_source(source_id: SourceId, form: SourceText, caller: Admin, runtime: Service) -> SourceSummary:
+def save_source(
+    source_id: SourceId, form: SourceText, expected: Expected, caller: Admin, runtime: Service
+) -> SourceSummary:
     """Store a source, or its next version if the text differs."""
     with runtime.transaction() as db:
+        expected.require(f"The source {source_id!r}", sources.lock_version(db, caller.project_id, source_id))
         return sources.save(runtime, db, caller.project_id, source_id, form, only_new=False)
 
 
 @router.put("/sources/{source_id}/file", openapi_extra=form_of_files(many=False))
 @body_limit("max_batch_bytes")
-async def upload_source(source_id: SourceId, caller: Admin, runtime: Service, request: Request) -> UploadedSource:
+async def upload_source(
+    source_id: SourceId, expected: Expected, caller: Admin, runtime: Service, request: Request
+) -> UploadedSource:
     """Store the text of a PDF, Word, HTML or text file as a source, or as its next version."""
     [file] = await uploaded(request, many=False)
-    saved = await run_in_threadpool(save_source, source_id, SourceText(text=file.text), caller, runtime)
+    saved = await run_in_threadpool(save_source, source_id, SourceText(text=file.text), expected, caller, runtime)
     return UploadedSource(**dict(saved), note=file.note)
 
 

@@ -9,6 +9,7 @@ from upheld.server.views import Page, Paging
 from upheld.service.suites import history, schedules
 from upheld.service.suites import service as suites
 from upheld.service.suites.views import BaselineForm, Choice, PlanView, RunSummary, Schedule, SuiteName, SuiteView
+from upheld_api.preconditions import Expected
 from upheld_api.routing import Admin, Service, Viewer, api_router, takes_a_form
 
 router = api_router("suites")
@@ -16,10 +17,10 @@ router = api_router("suites")
 
 @router.put("/suites/{suite_name}")
 @takes_a_form
-def save_suite(suite_name: SuiteName, suite: Suite, caller: Admin, runtime: Service) -> SuiteView:
+def save_suite(suite_name: SuiteName, suite: Suite, expected: Expected, caller: Admin, runtime: Service) -> SuiteView:
     """Store a suite, or replace its tests. Its runs, baseline and schedule stay."""
     with runtime.transaction() as db:
-        return suites.save(db, caller.project_id, suite_name, suite)
+        return suites.save(db, caller.project_id, suite_name, suite, expected)
 
 
 @router.get("/suites")
@@ -61,19 +62,23 @@ def list_suite_runs(
 
 
 @router.put("/suites/{suite_name}/baseline")
-def set_suite_baseline(suite_name: SuiteName, form: BaselineForm, caller: Admin, runtime: Service) -> SuiteView:
+def set_suite_baseline(
+    suite_name: SuiteName, form: BaselineForm, expected: Expected, caller: Admin, runtime: Service
+) -> SuiteView:
     """Choose the run that later runs are compared with."""
     with runtime.transaction() as db:
-        stored = suites.find(db, caller.project_id, suite_name)
+        stored = suites.find_to_change(db, caller.project_id, suite_name, expected)
         history.set_baseline(db, stored, form)
         return SuiteView.model_validate(stored)
 
 
 @router.put("/suites/{suite_name}/schedule")
-def schedule_suite(suite_name: SuiteName, schedule: Schedule, caller: Admin, runtime: Service) -> SuiteView:
+def schedule_suite(
+    suite_name: SuiteName, schedule: Schedule, expected: Expected, caller: Admin, runtime: Service
+) -> SuiteView:
     """Run a suite at intervals. If it has no baseline, the first run with answers to every test becomes it."""
     with runtime.transaction() as db:
-        stored = suites.find(db, caller.project_id, suite_name)
+        stored = suites.find_to_change(db, caller.project_id, suite_name, expected)
         schedules.start(runtime, db, caller, stored, schedule)
         return SuiteView.model_validate(stored)
 

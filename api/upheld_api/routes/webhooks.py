@@ -16,6 +16,7 @@ from upheld.service.webhooks.views import (
     WebhookView,
     WebhookWithSecret,
 )
+from upheld_api.preconditions import Expected
 from upheld_api.routing import Admin, Service, Viewer, api_router
 
 router = api_router("webhooks")
@@ -42,9 +43,11 @@ def get_webhook(webhook_id: UUID, caller: Admin, runtime: Service) -> WebhookVie
 
 
 @router.patch("/webhooks/{webhook_id}")
-def change_webhook(webhook_id: UUID, form: WebhookChange, caller: Admin, runtime: Service) -> WebhookView:
+def change_webhook(
+    webhook_id: UUID, form: WebhookChange, expected: Expected, caller: Admin, runtime: Service
+) -> WebhookView:
     """Change a webhook's URL or events, or disable or enable it."""
-    return endpoints.change(runtime, caller.project_id, webhook_id, form)
+    return endpoints.change(runtime, caller.project_id, webhook_id, form, expected)
 
 
 @router.delete("/webhooks/{webhook_id}", status_code=204)

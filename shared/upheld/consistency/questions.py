@@ -10,7 +10,7 @@ from upheld.consistency.results import MAX_CHARACTERS, MAX_SAMPLES, Consistency,
 from upheld.consistency.samples import wording
 from upheld.consistency.stances import values_clash
 from upheld.domain.case import Identifier, Text
-from upheld.errors import ModelError
+from upheld.errors import NOT_BLANK, ModelError
 from upheld.providers import Chat, Prompt, Reply, Usage, as_data, ask_json
 from upheld.providers.connections import Name, require_unique
 
@@ -44,13 +44,13 @@ class Question(BaseModel):
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
 
     id: Identifier | None = None
-    question: str = Field(max_length=MAX_CHARACTERS, pattern=r"\S")
+    question: str = Field(max_length=MAX_CHARACTERS, pattern=NOT_BLANK)
     connections: list[Name] = Field(min_length=1, max_length=10)
     repeats: PositiveInt = 10
     temperature: float | None = Field(default=None, ge=0, le=2)
     """By default, the provider's own. At 0 most models repeat themselves whatever they know."""
     max_tokens: PositiveInt | None = None
-    system_prompt: str | None = Field(default=None, max_length=MAX_CHARACTERS, pattern=r"\S")
+    system_prompt: str | None = Field(default=None, max_length=MAX_CHARACTERS, pattern=NOT_BLANK)
     answer: SampleText | None = None
     """The one whose risk is wanted. By default, the first connection's first answer."""
     cross_exam: bool = False

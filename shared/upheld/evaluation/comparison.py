@@ -35,6 +35,8 @@ class Comparison(BaseModel):
     """Cases that got worse: a new problem, a new error, or a new failing claim along with a lower score."""
     cases: list[CaseResult]
     """The broken cases, up to 1,000 that fell furthest, with only the claims and problems that are new."""
+    failed_before: list[bool] = []
+    """For each of `cases`, whether it had failed in the baseline already."""
 
 
 class _Before(NamedTuple):
@@ -52,7 +54,7 @@ class _Changes:
     def __init__(self, names: Sequence[str]) -> None:
         self._names = names
         self._before, self._after = array("d"), array("d")
-        self._worst: list[tuple[float, int, CaseResult]] = []
+        self._worst: list[tuple[float, int, CaseResult, bool]] = []
         self.fixed = self.broken = 0
         self.unknown: defaultdict[str, list[float]] = defaultdict(list)
         """For each metric, the greatest worsening of each case that has a value in only one report."""
@@ -67,7 +69,7 @@ class _Changes:
         if news := _what_is_new(case, old, fall):
             self.broken += 1
             keep = heapq.heappush if len(self._worst) < _MOST_LISTED else heapq.heappushpop
-            keep(self._worst, (fall, -self.broken, news))
+            keep(self._worst, (fall, -self.broken, news, old.passed is False))
 
     def _note_unknowns(self, old: _Before, case: CaseResult, values: Sequence[float]) -> None:
         # A value that went with its answer, citations or ranking is as unknown as one that an error took. What an
@@ -85,8 +87,9 @@ class _Changes:
             if (found := difference(self._before[column::width], self._after[column::width]))
         }
 
-    def worst_cases(self) -> list[CaseResult]:
-        return [case for _, _, case in sorted(self._worst, reverse=True)]
+    def worst_cases(self) -> list[tuple[CaseResult, bool]]:
+        """Each with whether it had failed before."""
+        return [(case, failed_before) for _, _, case, failed_before in sorted(self._worst, reverse=True)]
 
 
 def compare(
@@ -111,7 +114,7 @@ def compare(
     changes = _Changes(setup.metrics)
     for old, case in _paired(current, baseline, setup.metrics):
         changes.add(old, case)
-    differences = changes.differences()
+    differences, worst = changes.differences(), changes.worst_cases()
     gates = []
     if max_regression is not None:
         for name in metrics or _usually_gated(baseline, setup):
@@ -124,7 +127,8 @@ def compare(
         gates=gates,
         fixed=changes.fixed,
         broken=changes.broken,
-        cases=changes.worst_cases(),
+        cases=[case for case, _ in worst],
+        failed_before=[failed for _, failed in worst],
     )
 
 

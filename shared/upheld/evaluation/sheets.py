@@ -82,7 +82,7 @@ def comparison_sheet(comparison: Comparison) -> Sheet:
             Table("Metrics", ["Metric", "Baseline", "Current", "Change", "95% interval", "Cases", ""], rows),
             *_gate_table(comparison.gates),
         ],
-        entries_title="Newly failing",
+        entries_title="Cases that got worse",
         entries=[*map(entry_of, comparison.cases[:_MOST_ENTRIES])],
         entries_total=comparison.broken,
     )

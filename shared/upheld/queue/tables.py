@@ -9,9 +9,15 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from upheld.store.columns import Base, Id, Json, Now, ProjectId, job_reference
 
-_WORDS = """strip(to_tsvector('english', left(
-    coalesce(request #>> '{case,id}', '') || ' ' || coalesce(request #>> '{case,answer}', '') || ' ' ||
-    coalesce(request #>> '{case,question}', request ->> 'question', ''), 100000)))"""
+# The function `search_text` and the configuration `english_whole` come from a migration, which says what they do.
+_WORDS = """strip(to_tsvector('english_whole', search_text(left(
+    coalesce(request #>> '{case,id}', request ->> 'name', '') || ' ' || coalesce(trace_id, '') || ' ' ||
+    coalesce(request #>> '{case,answer}', '') || ' ' ||
+    coalesce(request #>> '{case,question}', request ->> 'question', '') || ' ' ||
+    coalesce(jsonb_path_query_array(
+        metadata, 'strict $.** ? (@.type() == "string" || @.type() == "number")')::text, ''), 100000))))"""
+_QUESTION = """left(
+    coalesce(request #>> '{case,question}', split_part(request ->> 'question', chr(10), 1)), 160)"""
 _EXCERPT = """left(coalesce(
     request #>> '{case,answer}', request #>> '{case,question}', request ->> 'question', request ->> 'name'), 160)"""
 
@@ -82,6 +88,7 @@ class Job(Base):
     words: Mapped[str] = mapped_column(TSVECTOR, Computed(_WORDS, persisted=True), deferred=True)
     """What a search looks in."""
     excerpt: Mapped[str | None] = mapped_column(Computed(_EXCERPT, persisted=True), deferred=True)
+    question: Mapped[str | None] = mapped_column(Computed(_QUESTION, persisted=True), deferred=True)
 
     @property
     def is_past_deadline(self) -> bool:

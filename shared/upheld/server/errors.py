@@ -19,6 +19,10 @@ class ConflictError(InputError):
     """The request is sound, but not in the present state."""
 
 
+class StaleError(InputError):
+    """What a write would replace is no longer as its author read it."""
+
+
 class LimitError(InputError):
     """The request is past a size limit."""
 

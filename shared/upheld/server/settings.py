@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, SecretS
 from pydantic_settings import NoDecode
 
 from upheld.domain.message import MAX_MESSAGES
-from upheld.errors import InputError
+from upheld.errors import WEB_ADDRESS, InputError
 from upheld.server.errors import LimitError
 from upheld.settings import Settings
 
@@ -29,7 +29,7 @@ class ServerSettings(Settings):
     operator_key: SecretStr | None = None
     signing_key: SecretStr | None = Field(default=None, min_length=32)
     flower_password: SecretStr | None = None
-    flower_url: str | None = Field(default=None, pattern=r"^https?://")
+    flower_url: str | None = Field(default=None, pattern=WEB_ADDRESS)
     retired_public_keys: CommaSeparated = ()
 
     heartbeat_file: Path | None = None

@@ -9,11 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from sqlalchemy import Select, literal, tuple_
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from upheld.errors import InputError
+from upheld.errors import ONE_LINE, InputError
 
 T = TypeVar("T")
 Row = TypeVar("Row")
-Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]+$")]
+Name = Annotated[str, Field(min_length=1, max_length=200, pattern=ONE_LINE)]
 Version = Annotated[int, Field(ge=1, lt=2**31)]
 
 

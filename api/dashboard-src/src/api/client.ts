@@ -17,8 +17,19 @@ export class ApiError extends Error {
   }
 }
 
+/** What was asked for is not there, or no longer: nothing that was read of it earlier may be shown. */
+export const isGone = (error: unknown): error is ApiError => error instanceof ApiError && error.status === 404;
+
+/** A write was refused, since someone else changed what it would have replaced. */
+export const isStale = (error: unknown) => error instanceof ApiError && error.status === 412;
+
+/** The headers of a write that may replace only this version or revision, or nothing if none is given. */
+export const basedOn = (revision?: string | number) => ({
+  headers: revision === undefined ? { "If-None-Match": "*" } : { "If-Match": `"${revision}"` },
+});
+
 /** Calls the API as the session, unless the call has its own Authorization header. Any failure is thrown. */
-export const http = createFetchClient<paths>();
+export const http = createFetchClient<paths>({ cache: "no-store" });
 
 /** What a GET of this path gives. */
 export type Reply<Path extends ClientPathsWithMethod<typeof http, "get">> = MethodResponse<typeof http, "get", Path>;
@@ -48,6 +59,8 @@ export const queryClient = new QueryClient({
     // The API may well be on this machine, so calls go out even when the browser believes that it is offline.
     queries: {
       networkMode: "always",
+      // Nothing outlasts its view, since anyone may erase it meanwhile.
+      gcTime: 0,
       retry: (failures, error) => failures < 2 && !(error instanceof ApiError && error.status < 500),
     },
     mutations: { networkMode: "always" },
@@ -74,12 +87,16 @@ session.subscribe(() => queryClient.clear());
 export const quiet = { meta: { quiet: true } };
 
 /** Options for a query whose reply stands until its view is left, since someone is working on it. */
-export const readOnce = { staleTime: "static", gcTime: 0 } as const;
+export const readOnce = { staleTime: "static" } as const;
 
 export const LIVE_MILLISECONDS = 3000;
 
-/** Options for an infinite query of one of the API's lists. */
+const LIST_KEPT_MILLISECONDS = 60_000;
+const ENDED_JOB_MILLISECONDS = 10_000;
+
+/** Options for an infinite query of one of the API's lists. Back returns to the same place in it, and reads it again. */
 export const paged = {
+  gcTime: LIST_KEPT_MILLISECONDS,
   initialPageParam: null,
   getNextPageParam: (page: { next_cursor: string | null }) => page.next_cursor,
 };
@@ -107,10 +124,11 @@ export async function readAll<Item>(get: (init: { params: { query: { cursor?: st
 
 export const ofJob = (job_id: string) => ({ params: { path: { job_id } } });
 
-/** The job, kept current until it ends. The rest of the view is then read again, in place. */
+/** The job, watched for its end and its erasure. When it ends, the rest of the view is read again, in place. */
 export function useJob(id: string) {
   const job = api.useQuery("get", "/v1/jobs/{job_id}", ofJob(id), {
-    refetchInterval: ({ state }) => (state.data && !state.data.finished_at ? 500 : false),
+    refetchInterval: ({ state }) =>
+      !!state.data && !isGone(state.error) && (state.data.finished_at ? ENDED_JOB_MILLISECONDS : 500),
   });
   const ended = job.data && !!job.data.finished_at;
   const before = useRef(ended);
@@ -118,7 +136,7 @@ export function useJob(id: string) {
     if (ended && before.current === false) void refresh();
     before.current = ended;
   }, [ended]);
-  return job;
+  return isGone(job.error) ? { ...job, data: undefined } : job;
 }
 
 /** The names of the connections that the project was granted. */

@@ -556,6 +556,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/jobs/count": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Count Jobs
+         * @description How many jobs the list has with these filters, up to 10,000.
+         */
+        get: operations["count_jobs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/jobs/{job_id}": {
         parameters: {
             query?: never;
@@ -638,6 +658,26 @@ export interface paths {
          * @description Create a key. The reply is the only place that shows it.
          */
         post: operations["create_key"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/key": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Own Key
+         * @description The key that makes this call, or that this session acts as.
+         */
+        get: operations["get_own_key"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1873,6 +1913,11 @@ export interface components {
              * Format: date-time
              */
             pinned_at: string;
+            /**
+             * Revision
+             * @description For `If-Match`, when an evaluation of this name is pinned.
+             */
+            readonly revision: string;
         };
         /** Batch */
         Batch: {
@@ -2318,6 +2363,13 @@ export interface components {
              * @description Null unless the job is done. A job of the kind `question` has the longer form.
              */
             result: components["schemas"]["QuestionReport"] | components["schemas"]["Consistency"] | null;
+            /** Question */
+            question: string | null;
+            /**
+             * Samples
+             * @description As they were sent. Null for a job of the kind `question`, whose result has them.
+             */
+            samples: string[] | null;
         };
         /** Contradiction */
         Contradiction: {
@@ -2651,6 +2703,11 @@ export interface components {
              * @description Cases.
              */
             total: number;
+            /**
+             * Gated
+             * @description It is done, and had a gate. With none, its outcome is `passed` whatever it scored.
+             */
+            gated: boolean;
             /** @description Null unless the job is done. */
             headline: components["schemas"]["Headline"] | null;
             /** @description The report without its cases. Null unless the job is done. */
@@ -2857,6 +2914,16 @@ export interface components {
             /** Ok */
             ok: boolean;
         };
+        /** JobCount */
+        JobCount: {
+            /** Count */
+            count: number;
+            /**
+             * More
+             * @description Counting stopped at 10,000.
+             */
+            more: boolean;
+        };
         /** JobView */
         JobView: {
             /**
@@ -3031,6 +3098,11 @@ export interface components {
              * @description Cases.
              */
             total: number;
+            /**
+             * Gated
+             * @description It is done, and had a gate. With none, its outcome is `passed` whatever it scored.
+             */
+            gated: boolean;
             /** @description Null unless the job is done. */
             headline: components["schemas"]["Headline"] | null;
         };
@@ -3080,6 +3152,11 @@ export interface components {
              * @description The first 160 characters of its answer, or else of its question or name.
              */
             excerpt: string | null;
+            /**
+             * Question
+             * @description The first 160 characters of its question, or else of the first line of the user's latest message.
+             */
+            question: string | null;
         };
         /**
          * Mark
@@ -3235,6 +3312,11 @@ export interface components {
              * @description Its first admin key, shown this once.
              */
             key: string;
+            /**
+             * Revision
+             * @description For `If-Match`, when the retention is set.
+             */
+            readonly revision: string;
         };
         /** NewSession */
         NewSession: {
@@ -3774,6 +3856,11 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /**
+             * Revision
+             * @description For `If-Match`, when the retention is set.
+             */
+            readonly revision: string;
         };
         /**
          * QuestionBody
@@ -4527,7 +4614,7 @@ export interface components {
          * Scope
          * @enum {string}
          */
-        Scope: "submit" | "read" | "admin";
+        Scope: "submit" | "read" | "review" | "admin";
         /**
          * Scores
          * @description Means over the answers, from 0 to 1. None where a score does not apply.
@@ -4900,6 +4987,11 @@ export interface components {
             schedule: components["schemas"]["Schedule"] | null;
             /** Next Run At */
             next_run_at: string | null;
+            /**
+             * Revision
+             * @description For `If-Match`. It changes with the tests, the baseline and the schedule.
+             */
+            revision: string;
         };
         /**
          * Summary
@@ -5374,6 +5466,11 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
+            /**
+             * Revision
+             * @description For `If-Match`.
+             */
+            readonly revision: string;
         };
         /** WebhookWithSecret */
         WebhookWithSecret: {
@@ -5400,6 +5497,11 @@ export interface components {
             created_at: string;
             /** Secret */
             secret: string;
+            /**
+             * Revision
+             * @description For `If-Match`.
+             */
+            readonly revision: string;
         };
         /**
          * Window
@@ -5470,6 +5572,11 @@ export interface components {
             broken: number;
             /** Cases */
             cases: components["schemas"]["CaseResult"][];
+            /**
+             * Failed Before
+             * @default []
+             */
+            failed_before?: boolean[];
         };
         /**
          * Status
@@ -6447,7 +6554,12 @@ export interface operations {
     pin_evaluation: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The `revision` that you read, or else the `version`. */
+                "if-match"?: string | null;
+                /** @description Refuse to replace anything. */
+                "if-none-match"?: "*" | null;
+            };
             path: {
                 job_id: string;
             };
@@ -6877,7 +6989,7 @@ export interface operations {
                 parent_id?: string | null;
                 /** @description A JSON object that the job's metadata contains. */
                 metadata?: string | null;
-                /** @description Words that are all in the question, the answer or the case's id, in any English form. */
+                /** @description The start of a job's id, or words that are all in its question, answer, ids or metadata, in any English form. */
                 search?: string | null;
                 since?: string | null;
                 until?: string | null;
@@ -6895,6 +7007,58 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Page_ListedJob_"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    count_jobs: {
+        parameters: {
+            query?: {
+                kind?: string | null;
+                status?: components["schemas"]["Status-Input"] | null;
+                decision?: components["schemas"]["Decision"] | null;
+                model?: string | null;
+                prompt?: string | null;
+                trace_id?: string | null;
+                parent_id?: string | null;
+                /** @description A JSON object that the job's metadata contains. */
+                metadata?: string | null;
+                /** @description The start of a job's id, or words that are all in its question, answer, ids or metadata, in any English form. */
+                search?: string | null;
+                since?: string | null;
+                until?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["JobCount"];
                 };
             };
             /** @description Service Unavailable */
@@ -7140,6 +7304,44 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["NewKey"];
+                };
+            };
+            /** @description Service Unavailable */
+            503: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ErrorReply"];
+                };
+            };
+        };
+    };
+    get_own_key: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["KeyView"];
                 };
             };
             /** @description Service Unavailable */
@@ -7738,7 +7940,12 @@ export interface operations {
     replace_policy: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The `revision` that you read, or else the `version`. */
+                "if-match"?: string | null;
+                /** @description Refuse to replace anything. */
+                "if-none-match"?: "*" | null;
+            };
             path?: never;
             cookie?: never;
         };
@@ -8028,7 +8235,12 @@ export interface operations {
     set_retention: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The `revision` that you read, or else the `version`. */
+                "if-match"?: string | null;
+                /** @description Refuse to replace anything. */
+                "if-none-match"?: "*" | null;
+            };
             path?: never;
             cookie?: never;
         };
@@ -8593,7 +8805,12 @@ export interface operations {
     save_source: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The `revision` that you read, or else the `version`. */
+                "if-match"?: string | null;
+                /** @description Refuse to replace anything. */
+                "if-none-match"?: "*" | null;
+            };
             path: {
                 source_id: string;
             };
@@ -8677,7 +8894,12 @@ export interface operations {
     upload_source: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The `revision` that you read, or else the `version`. */
+                "if-match"?: string | null;
+                /** @description Refuse to replace anything. */
+                "if-none-match"?: "*" | null;
+            };
             path: {
                 source_id: string;
             };
@@ -8853,7 +9075,12 @@ export interface operations {
     save_suite: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The `revision` that you read, or else the `version`. */
+                "if-match"?: string | null;
+                /** @description Refuse to replace anything. */
+                "if-none-match"?: "*" | null;
+            };
             path: {
                 suite_name: string;
             };
@@ -9066,7 +9293,12 @@ export interface operations {
     set_suite_baseline: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The `revision` that you read, or else the `version`. */
+                "if-match"?: string | null;
+                /** @description Refuse to replace anything. */
+                "if-none-match"?: "*" | null;
+            };
             path: {
                 suite_name: string;
             };
@@ -9110,7 +9342,12 @@ export interface operations {
     schedule_suite: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The `revision` that you read, or else the `version`. */
+                "if-match"?: string | null;
+                /** @description Refuse to replace anything. */
+                "if-none-match"?: "*" | null;
+            };
             path: {
                 suite_name: string;
             };
@@ -9538,7 +9775,12 @@ export interface operations {
     change_webhook: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The `revision` that you read, or else the `version`. */
+                "if-match"?: string | null;
+                /** @description Refuse to replace anything. */
+                "if-none-match"?: "*" | null;
+            };
             path: {
                 webhook_id: string;
             };

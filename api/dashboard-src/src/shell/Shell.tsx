@@ -17,9 +17,11 @@ import {
 } from "lucide-react";
 import { useRef, useState } from "react";
 import { Link, Outlet, ScrollRestoration, useLocation, useMatch } from "react-router";
-import { api, ofJob, quiet } from "@/api/client";
+import { api, ofJob, quiet, readOnce } from "@/api/client";
+import { OwnKey } from "@/api/rights";
 import { session } from "@/api/session";
 import { ActionButton } from "@/ui/buttons";
+import { Loaded } from "@/ui/states";
 import { KINDS } from "@/views/jobs/kinds";
 import { Brand } from "./Brand";
 import { ThemeSwitch } from "./Theme";
@@ -60,6 +62,7 @@ export function Shell() {
   const [menuOpen, setMenuOpen] = useState(false);
   const main = useRef<HTMLElement>(null);
   const project = api.useQuery("get", "/v1/project");
+  const key = api.useQuery("get", "/v1/key", {}, readOnce);
   const signOut = api.useMutation("delete", "/session", { ...quiet, onSuccess: () => session.set(null) });
 
   function enterView() {
@@ -99,6 +102,8 @@ export function Shell() {
           ))}
         </nav>
         <div className="sidebar-bottom">
+          {key.data?.scope === "read" && <small>This key may look, and change nothing.</small>}
+          {key.data?.scope === "review" && <small>This key may look and review.</small>}
           <ThemeSwitch />
           <div className="spread">
             <span className="clip" title="The project">
@@ -112,7 +117,13 @@ export function Shell() {
         </div>
       </header>
       <main ref={main} tabIndex={-1}>
-        <Outlet />
+        <Loaded query={key}>
+          {(key) => (
+            <OwnKey value={key}>
+              <Outlet />
+            </OwnKey>
+          )}
+        </Loaded>
       </main>
       <ScrollRestoration />
     </div>

@@ -14,5 +14,9 @@ export function Badge({ label, children }: { label: string; children?: ReactNode
 }
 
 export function Tag({ children }: { children: ReactNode }) {
-  return children ? <span className="tag">{children}</span> : null;
+  return children ? (
+    <span className="tag" title={typeof children === "string" ? children : undefined}>
+      {children}
+    </span>
+  ) : null;
 }

@@ -5,7 +5,7 @@ import { quiet } from "@/api/client";
 import { readDocument, saveFile } from "@/text/files";
 import { Dialog } from "./dialogs";
 import type { Action } from "./forms";
-import { Failure } from "./states";
+import { WriteFailure } from "./states";
 
 interface UploadProps {
   multiple?: boolean;
@@ -86,7 +86,7 @@ function FailureDialog({ action }: { action: Action }) {
   if (!action.error) return null;
   return (
     <Dialog title="That did not work" onClose={action.reset}>
-      <Failure error={action.error} />
+      <WriteFailure error={action.error} onRenewed={action.reset} />
     </Dialog>
   );
 }

@@ -1,5 +1,6 @@
 import { X } from "lucide-react";
 import { type ReactNode, useId, useLayoutEffect, useRef, useState } from "react";
+import { Only } from "@/api/rights";
 import { type Action, Form, type Values } from "./forms";
 import { useHold } from "./states";
 
@@ -62,18 +63,36 @@ interface AskProps<Input> extends OpenerProps {
   action: Action & { mutate: (input: Input, options: { onSuccess: () => void }) => void };
   submit: string;
   input: (values: Values) => NoInfer<Input>;
+  /** Shows what the action would change, once the form has been edited. */
+  preview?: (values: Values) => ReactNode;
   children: ReactNode;
 }
 
-/** A button that asks for a form, or only for consent, before it runs an action. */
-export function Ask<Input>({ action, submit, input, children, ...opener }: AskProps<Input>) {
+/** A button that asks for a form, or only for consent, before it runs an action. Only an admin is shown it. */
+export function Ask<Input>({ action, submit, input, preview, children, ...opener }: AskProps<Input>) {
+  const [edited, setEdited] = useState<Values>();
+  function begin() {
+    action.reset();
+    setEdited(undefined);
+  }
   return (
-    <Opener {...opener} onOpen={action.reset}>
-      {(close) => (
-        <Form action={action} submit={submit} onSubmit={(values) => action.mutate(input(values), { onSuccess: close })}>
-          {children}
-        </Form>
-      )}
-    </Opener>
+    <Only right="admin">
+      <Opener {...opener} onOpen={begin}>
+        {(close) => (
+          <Form
+            action={action}
+            submit={submit}
+            onChange={preview && setEdited}
+            onSubmit={(values) => {
+              setEdited(values);
+              action.mutate(input(values), { onSuccess: close });
+            }}
+          >
+            {children}
+            {edited && preview?.(edited)}
+          </Form>
+        )}
+      </Opener>
+    </Only>
   );
 }

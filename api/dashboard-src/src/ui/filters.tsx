@@ -1,4 +1,4 @@
-import { type ComponentProps, useEffect, useRef } from "react";
+import { type ComponentProps, useEffect, useId, useRef } from "react";
 import { useNavigate, useSearchParams } from "react-router";
 import { Options } from "./forms";
 
@@ -26,16 +26,21 @@ export function useAddress() {
   };
 }
 
-/** A text box for one parameter of the address. */
-export function TextFilter({ name, label, ...input }: { name: string; label: string } & ComponentProps<"input">) {
-  const address = useAddress();
-  const value = address.get(name) ?? "";
+/** The ref of a box that shows this value, unless someone is typing in it. */
+function useBoxShowing(value: string) {
   const box = useRef<HTMLInputElement>(null);
-  const timer = useRef(0);
-  useEffect(() => () => clearTimeout(timer.current), []);
   useEffect(() => {
     if (box.current && box.current !== document.activeElement) box.current.value = value;
   }, [value]);
+  return box;
+}
+
+/** A text box for one parameter of the address. */
+export function TextFilter({ name, label, ...input }: { name: string; label: string } & ComponentProps<"input">) {
+  const address = useAddress();
+  const box = useBoxShowing(address.get(name) ?? "");
+  const timer = useRef(0);
+  useEffect(() => () => clearTimeout(timer.current), []);
   return (
     <input
       ref={box}
@@ -70,5 +75,36 @@ export function ChoiceFilter({ name, label, options, verbatim }: ChoiceProps) {
       <option value="">Any {label.toLowerCase()}</option>
       <Options of={options} name={verbatim ? String : undefined} />
     </select>
+  );
+}
+
+/** A text box that also offers the values that are known. */
+export function SuggestingFilter({ name, label, known }: { name: string; label: string; known: readonly string[] }) {
+  const list = useId();
+  return (
+    <>
+      <TextFilter name={name} label={label} list={list} />
+      <datalist id={list}>
+        <Options of={known} name={String} />
+      </datalist>
+    </>
+  );
+}
+
+/** A moment, shown in the browser's zone. The address has it in UTC, so that a link means the same to everyone. */
+export function TimeFilter({ name, label }: { name: string; label: string }) {
+  const address = useAddress();
+  const moment = new Date(address.get(name) ?? "");
+  const local = new Date(moment.getTime() - moment.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 16) ?? "";
+  const box = useBoxShowing(local);
+  return (
+    <label className="spread soft">
+      {label}
+      <input
+        ref={box}
+        type="datetime-local"
+        onChange={({ target }) => address.set(name, new Date(target.value).toJSON() ?? undefined)}
+      />
+    </label>
   );
 }

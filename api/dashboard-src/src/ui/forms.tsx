@@ -1,6 +1,6 @@
 import { type ComponentProps, type ReactNode, useId } from "react";
 import { words } from "@/text/format";
-import { Failure } from "./states";
+import { WriteFailure } from "./states";
 
 export interface Action {
   error: unknown;
@@ -37,11 +37,11 @@ export function Form({ action, submit, onSubmit, onChange, disabled, beside, chi
       onChange={(event) => onChange?.(new Values(new FormData(event.currentTarget)))}
       onSubmit={(event) => {
         event.preventDefault();
-        onSubmit(new Values(new FormData(event.currentTarget)));
+        if (!action?.isPending) onSubmit(new Values(new FormData(event.currentTarget)));
       }}
     >
       {children}
-      <Failure error={action?.error} />
+      <WriteFailure error={action?.error} onRenewed={action?.reset} />
       <div className="row">
         <button type="submit" className="primary" disabled={disabled || action?.isPending}>
           {submit}
@@ -117,16 +117,22 @@ interface ChoicesProps extends Labelled {
   name: string;
   options: readonly string[];
   chosen?: readonly string[];
+  /** If given, the boxes always show `chosen`. */
+  onTick?: (option: string, on: boolean) => void;
 }
 
 /** Checkboxes that share a name. */
-export function Choices({ label, hint, name, options, chosen = [] }: ChoicesProps) {
+export function Choices({ label, hint, name, options, chosen = [], onTick }: ChoicesProps) {
+  const state = (option: string): ComponentProps<"input"> =>
+    onTick
+      ? { checked: chosen.includes(option), onChange: ({ target }) => onTick(option, target.checked) }
+      : { defaultChecked: chosen.includes(option) };
   return (
     <fieldset className="field">
       <legend>{label}</legend>
       <div className="choices">
         {options.map((option) => (
-          <Checkbox key={option} label={option} name={name} value={option} defaultChecked={chosen.includes(option)} />
+          <Checkbox key={option} label={option} name={name} value={option} {...state(option)} />
         ))}
       </div>
       {hint && <small>{hint}</small>}

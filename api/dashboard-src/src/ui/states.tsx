@@ -1,5 +1,6 @@
 import { Inbox, LoaderCircle } from "lucide-react";
 import { createContext, type ReactNode, use, useCallback, useLayoutEffect, useState } from "react";
+import { isGone, isStale } from "@/api/client";
 import { lookOf } from "./tones";
 
 interface NoticeProps {
@@ -29,6 +30,17 @@ export function Failure({ error, aside }: { error: unknown; aside?: ReactNode })
   return <Notice label="failed" title={error instanceof Error ? error.message : String(error)} aside={aside} />;
 }
 
+/** Why a write failed. After a stale one, the user can keep what they typed and go on from the latest. */
+export function WriteFailure({ error, onRenewed }: { error: unknown; onRenewed?: () => void }) {
+  const renew = use(Renew);
+  const latest = isStale(error) && (
+    <button type="button" onClick={() => renew().then(onRenewed)}>
+      Load the latest
+    </button>
+  );
+  return <Failure error={error} aside={latest} />;
+}
+
 export function Empty({ title, children }: { title: string; children?: ReactNode }) {
   return (
     <div className="empty">
@@ -51,9 +63,11 @@ export function Loading() {
 export interface Query<T> {
   data: T | undefined;
   error: unknown;
-  refetch: () => unknown;
+  refetch: () => Promise<{ data?: T }>;
 }
 
+/** Reads the data of the nearest `Loaded` again, and shows it even if it is held. */
+const Renew = createContext(async () => {});
 const Holds = createContext((_change: 1 | -1) => {});
 
 /** While the caller is mounted, each `Loaded` around it keeps the data that it has, so no refresh can remove it. */
@@ -65,7 +79,7 @@ export function useHold() {
   }, [changeHolds]);
 }
 
-/** A query's data once it has come. If reading it again fails, the data stays, under the error. */
+/** A query's data once it has come. If reading it again fails, the data stays under the error, unless it is gone. */
 export function Loaded<T>({ query, children }: { query: Query<T>; children: (data: T) => ReactNode }) {
   const [holds, setHolds] = useState(0);
   const [kept, keep] = useState(query.data);
@@ -80,6 +94,11 @@ export function Loaded<T>({ query, children }: { query: Query<T>; children: (dat
     },
     [changeOuterHolds],
   );
+  async function renew() {
+    keep((await query.refetch()).data);
+  }
+
+  if (isGone(query.error)) return <Notice label="gone" title={query.error.message} />;
   const retry = (
     <button type="button" onClick={() => query.refetch()}>
       Try again
@@ -88,7 +107,7 @@ export function Loaded<T>({ query, children }: { query: Query<T>; children: (dat
   return (
     <Holds value={changeHolds}>
       <Failure error={query.error} aside={retry} />
-      {data === undefined ? !query.error && <Loading /> : children(data)}
+      <Renew value={renew}>{data === undefined ? !query.error && <Loading /> : children(data)}</Renew>
     </Holds>
   );
 }

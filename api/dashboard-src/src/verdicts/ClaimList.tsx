@@ -1,3 +1,4 @@
+import { useMay } from "@/api/rights";
 import { decimal, words } from "@/text/format";
 import { Badge } from "@/ui/Badge";
 import { lookOf } from "@/ui/tones";
@@ -9,6 +10,7 @@ const TIERS = { rule: "Rule", nli: "Model", judge: "Judge" };
 const EFFECTS = { allowed: null, flagged: "Flags the answer", blocked: "Blocks the answer" };
 
 export function ClaimList({ jobId, claims, selected }: { jobId: string; claims: ExplainedClaim[]; selected?: number }) {
+  const mayReview = useMay("review");
   return (
     <ol className="items claims">
       {claims.map((claim) => (
@@ -18,7 +20,7 @@ export function ClaimList({ jobId, claims, selected }: { jobId: string; claims: 
             {claim.text}
           </ClaimLink>
           <ClaimReasons claim={claim} />
-          {claim.number === selected && <MarkVerdict jobId={jobId} index={claim.number - 1} />}
+          {mayReview && claim.number === selected && <MarkVerdict jobId={jobId} index={claim.number - 1} />}
         </li>
       ))}
     </ol>

@@ -20,9 +20,12 @@ export function useVerdicts(jobId: string): Query<Verdicts> {
       ),
     }),
   });
+  const joined = (one: typeof texts, other: typeof explanation) => ({
+    data: one.data && other.data && { case: one.data, ...other.data },
+  });
   return {
-    data: texts.data && explanation.data && { case: texts.data, ...explanation.data },
+    ...joined(texts, explanation),
     error: texts.error ?? explanation.error,
-    refetch: () => Promise.all([texts.refetch(), explanation.refetch()]),
+    refetch: async () => joined(...(await Promise.all([texts.refetch(), explanation.refetch()]))),
   };
 }

@@ -14,7 +14,9 @@ app = typer.Typer(name="keys", help="Manage a project's API keys.", no_args_is_h
 @app.command()
 def create(
     name: str,
-    scope: Annotated[Literal["submit", "read", "admin"], typer.Option(help="What the key may do.")] = "submit",
+    scope: Annotated[
+        Literal["submit", "read", "review", "admin"], typer.Option(help="What the key may do.")
+    ] = "submit",
     rate_limit: Annotated[int | None, typer.Option(help="Requests a minute.")] = None,
     project: Annotated[UUID | None, typer.Option(help="Another project's id. Needs the operator key.")] = None,
 ) -> None:

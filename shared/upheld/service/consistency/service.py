@@ -7,7 +7,7 @@ from upheld.service.connections import service as connections
 from upheld.service.consistency.steps import CONSISTENCY, QUESTION
 from upheld.service.consistency.views import ConsistencyJob, QuestionBody, SamplesBody
 from upheld.service.jobs import service as intake
-from upheld.service.jobs.views import JobOptions
+from upheld.service.jobs.views import JobOptions, JobView
 from upheld.service.keys.service import Caller
 from upheld.store.columns import Json
 
@@ -39,7 +39,8 @@ def submit(runtime: Runtime, caller: Caller, body: SamplesBody | QuestionBody, i
 def show(job: Job) -> ConsistencyJob:
     if job.kind not in (CONSISTENCY.name, QUESTION.name):
         raise NotFoundError(f"The job {job.id} is of the kind {job.kind}, and not a check of one question.")
-    return ConsistencyJob.model_validate(job)
+    sent = {name: job.request.get(name) for name in ("question", "samples")}
+    return ConsistencyJob.model_validate({**dict(JobView.model_validate(job)), **sent})
 
 
 def _is_small(body: SamplesBody | QuestionBody) -> bool:

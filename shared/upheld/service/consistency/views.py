@@ -36,3 +36,6 @@ class QuestionBody(Question, Clustering):
 class ConsistencyJob(JobSummary):
     result: QuestionReport | Consistency | None
     """Null unless the job is done. A job of the kind `question` has the longer form."""
+    question: str | None
+    samples: list[str] | None
+    """As they were sent. Null for a job of the kind `question`, whose result has them."""

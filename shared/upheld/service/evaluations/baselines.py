@@ -13,6 +13,7 @@ from upheld.evaluation.report import Report
 from upheld.queue.runtime import Runtime
 from upheld.queue.tables import Job
 from upheld.server.errors import ConflictError, NotFoundError
+from upheld.server.preconditions import Precondition
 from upheld.server.views import Page, Paging, paginate
 from upheld.service.evaluations import reports
 from upheld.service.evaluations.tables import Baseline
@@ -22,15 +23,23 @@ from upheld.service.keys.service import Caller
 _ERASED = "The baseline was erased"
 
 
-def pin(runtime: Runtime, db: Session, caller: Caller, job_id: UUID, form: PinForm) -> BaselineView:
+def pin(
+    runtime: Runtime, db: Session, caller: Caller, job_id: UUID, form: PinForm, expected: Precondition
+) -> BaselineView:
     """Make an evaluation the baseline of its name, in place of any other."""
     job = reports.find(db, caller, job_id, lock=True)
     overview = reports.load(runtime, db, job.id).overview
     require_metrics(form.metrics, overview.setup)
+    name = _name_of(job)
+    # There may be no row to lock yet.
+    db.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(f"baseline {job.project_id} {name}", 0))))
+    before = _pinned(db, job)
+    expected.require(f"The baseline of {name!r}", BaselineView.model_validate(before).revision if before else None)
     pinned = {"job_id": job.id, "tolerance": form.model_dump(), "pinned_at": func.now()}
-    statement = insert(Baseline).values(project_id=job.project_id, name=job.request["name"], **pinned)
+    statement = insert(Baseline).values(project_id=job.project_id, name=name, **pinned)
     statement = statement.on_conflict_do_update(index_elements=[Baseline.project_id, Baseline.name], set_=pinned)
-    return BaselineView.model_validate(db.scalars(statement.returning(Baseline)).one())
+    stored = db.scalars(statement.returning(Baseline), execution_options={"populate_existing": True})
+    return BaselineView.model_validate(stored.one())
 
 
 def unpin(db: Session, project_id: UUID, baseline_id: UUID) -> None:
@@ -79,4 +88,9 @@ def check(runtime: Runtime, job: Job, report: Report) -> BaselineCheck | None:
 
 
 def _pinned(db: Session, job: Job) -> Baseline | None:
-    return db.scalar(select(Baseline).filter_by(project_id=job.project_id, name=job.request["name"]))
+    return db.scalar(select(Baseline).filter_by(project_id=job.project_id, name=_name_of(job)))
+
+
+def _name_of(job: Job) -> str:
+    """An evaluation that an earlier version stored may have spaces around its name."""
+    return str(job.request["name"]).strip(" ")

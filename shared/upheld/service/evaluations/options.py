@@ -34,6 +34,11 @@ class EvaluationOptions(JobOptions, Gates):
     ] = ()
     """Cut-offs for ranking, 5 by default."""
 
+    @field_validator("name", mode="before")
+    @classmethod
+    def _without_outer_spaces(cls, name: Any) -> Any:
+        return name.strip() if isinstance(name, str) else name
+
     @field_validator("judge")
     @classmethod
     def _runs_no_code(cls, judge: str) -> str:

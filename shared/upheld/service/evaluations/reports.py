@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session, undefer
 
 from upheld.evaluation.report import Report, ReportOverview
@@ -36,7 +36,7 @@ def page(db: Session, project_id: UUID, wanted: EvaluationFilter) -> Page[Listed
     """Newest first."""
     query = select(Job).where(Job.project_id == project_id, Job.kind == KIND).options(undefer(Job.request))
     if wanted.name:
-        query = query.where(Job.request["name"].as_string() == wanted.name)
+        query = query.where(func.btrim(Job.request["name"].as_string()) == wanted.name.strip(" "))
     if wanted.status:
         query = query.where(Job.status == wanted.status)
     return paginate(db, query, [Job.created_at, Job.id], wanted, lambda job: _listed(job, db.get(Evaluation, job.id)))
@@ -52,4 +52,5 @@ def load(runtime: Runtime, db: Session, job_id: UUID) -> Report:
 
 def _listed(job: Job, found: Evaluation | None) -> ListedEvaluation:
     asked = {name: job.request[name] for name in ("name", "judge", "total")}
-    return ListedEvaluation(**dict(JobSummary.model_validate(job)), **asked, headline=found and found.headline)
+    summary, gated = JobSummary.model_validate(job), bool(found and found.overview["gates"])
+    return ListedEvaluation(**dict(summary), **asked, gated=gated, headline=found and found.headline)

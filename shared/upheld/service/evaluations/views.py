@@ -4,12 +4,13 @@ from datetime import datetime
 from enum import StrEnum
 from uuid import UUID
 
-from pydantic import Field
+from pydantic import Field, computed_field
 
 from upheld.evaluation.gates import GateOutcome, GateResult
 from upheld.evaluation.metrics import Share
 from upheld.evaluation.report import ReportOverview
 from upheld.queue.steps import Status
+from upheld.server.preconditions import revision_of
 from upheld.server.views import Form, Name, Paging, View
 from upheld.service.jobs.views import JobSummary, Label
 
@@ -41,6 +42,12 @@ class BaselineView(View):
     """Null if that evaluation has been erased."""
     tolerance: PinForm
     pinned_at: datetime
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def revision(self) -> str:
+        """For `If-Match`, when an evaluation of this name is pinned."""
+        return revision_of(self.job_id, self.tolerance.model_dump())
 
 
 class CaseStatus(StrEnum):
@@ -84,6 +91,8 @@ class ListedEvaluation(JobSummary):
     judge: str
     total: int
     """Cases."""
+    gated: bool
+    """It is done, and had a gate. With none, its outcome is `passed` whatever it scored."""
     headline: Headline | None
     """Null unless the job is done."""
 

@@ -4,10 +4,12 @@ Their indexes know nothing of time. Common matches are best found by reading bac
 through the index. Postgres keeps no statistics of users' text to tell it which it has, so we look and see.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
+from uuid import UUID
 
-from sqlalchemy import ColumnElement, Select, func, select, text
+from sqlalchemy import ColumnElement, Select, exists, func, select, text
 from sqlalchemy.orm import Session, load_only
 
 from upheld.queue.tables import Job
@@ -17,12 +19,21 @@ from upheld.service.memory.tables import Memory
 T = TypeVar("T")
 Row = TypeVar("Row", Job, Memory)
 _DEPTHS = (1_000, 4_000, 16_000)
+_START_OF_ID = re.compile(r"(?:[0-9a-f]-?){8,32}", re.IGNORECASE)
 
 
-def having_words(db: Session, words: str) -> list[ColumnElement[bool]]:
-    """The condition that a job has all of these words, in any form. None for words such as "the" alone."""
-    query = func.plainto_tsquery("english", words)
-    return [Job.words.bool_op("@@")(query)] if db.scalar(select(func.numnode(query))) else []
+def matching(db: Session, project_id: UUID, search: str) -> ColumnElement[bool]:
+    """The condition that a job's id starts with this or, if that of none does, that it has all of these words."""
+    if _START_OF_ID.fullmatch(search := search.strip()):
+        digits = search.replace("-", "")
+        by_id = Job.id.between(UUID(digits.ljust(32, "0")), UUID(digits.ljust(32, "f")))
+        if db.scalar(select(exists().where(by_id, Job.project_id == project_id))):
+            return by_id
+    # Words such as "the" are ignored, unless there are no others.
+    query = func.plainto_tsquery("english", func.search_text(search))
+    if not db.scalar(select(func.numnode(query))):
+        query = func.plainto_tsquery("english_whole", func.search_text(search))
+    return Job.words.bool_op("@@")(query)
 
 
 def newest(

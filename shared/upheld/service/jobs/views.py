@@ -8,7 +8,7 @@ from pydantic import AliasChoices, AwareDatetime, BaseModel, ConfigDict, Field
 
 from upheld.domain.result import Decision
 from upheld.queue.steps import Status
-from upheld.server.views import Paging, View
+from upheld.server.views import Form, Paging, View
 
 Label = Annotated[str, Field(max_length=200)]
 
@@ -62,6 +62,14 @@ class JobSummary(View):
 class ListedJob(JobSummary):
     excerpt: str | None
     """The first 160 characters of its answer, or else of its question or name."""
+    question: str | None
+    """The first 160 characters of its question, or else of the first line of the user's latest message."""
+
+
+class JobCount(View):
+    count: int
+    more: bool
+    """Counting stopped at 10,000."""
 
 
 class JobView(JobSummary):
@@ -69,7 +77,7 @@ class JobView(JobSummary):
     """Null unless the job is done."""
 
 
-class JobFilter(Paging):
+class JobFilter(Form):
     kind: Label | None = None
     status: Status | None = None
     decision: Decision | None = None
@@ -80,6 +88,10 @@ class JobFilter(Paging):
     metadata: str | None = None
     """A JSON object that the job's metadata contains."""
     search: Label | None = None
-    """Words that are all in the question, the answer or the case's id, in any English form."""
+    """The start of a job's id, or words that are all in its question, answer, ids or metadata, in any English form."""
     since: AwareDatetime | None = None
     until: AwareDatetime | None = None
+
+
+class JobListing(JobFilter, Paging):
+    """Which page of which jobs to list."""

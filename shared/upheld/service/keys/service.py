@@ -18,6 +18,13 @@ from upheld.service.keys.views import KeyForm, KeyView, NewKey, Scope
 from upheld.service.projects.tables import Project
 from upheld.service.sessions.tables import BrowserSession
 
+_RIGHTS = {
+    Scope.SUBMIT: {Scope.SUBMIT},
+    Scope.READ: {Scope.READ},
+    Scope.REVIEW: {Scope.READ, Scope.REVIEW},
+    Scope.ADMIN: set(Scope),
+}
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Caller:
@@ -29,7 +36,7 @@ class Caller:
     policy_version: int
 
     def require(self, scope: Scope) -> None:
-        if self.scope not in (scope, Scope.ADMIN):
+        if scope not in _RIGHTS[self.scope]:
             raise ForbiddenError(f"This needs a key with the scope {scope}, and this key has {self.scope}.")
 
     def may_read(self, job: Job) -> bool:
@@ -85,6 +92,10 @@ def create(db: Session, project_id: UUID, form: KeyForm) -> NewKey:
     db.add(key)
     db.flush()
     return NewKey(key=secret, **KeyView.model_validate(key).model_dump())
+
+
+def own(db: Session, caller: Caller) -> KeyView:
+    return KeyView.model_validate(db.get_one(Key, caller.key_id))
 
 
 def page(db: Session, project_id: UUID, paging: Paging) -> Page[KeyView]:

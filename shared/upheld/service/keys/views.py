@@ -13,6 +13,8 @@ class Scope(StrEnum):
     SUBMIT = "submit"
     """Submit jobs, and read those that this key submitted."""
     READ = "read"
+    REVIEW = "review"
+    """Read, and mark verdicts right or wrong."""
     ADMIN = "admin"
 
 

@@ -25,6 +25,11 @@ def replace(db: Session, project_id: UUID, policy: ProjectPolicy) -> PolicyView:
     return PolicyView.model_validate(row)
 
 
+def lock_version(db: Session, project_id: UUID) -> int:
+    """The version in force, which stays so until the transaction ends."""
+    return db.scalars(select(Project.policy_version).filter_by(id=project_id).with_for_update(key_share=True)).one()
+
+
 def get(db: Session, project_id: UUID, version: int) -> PolicyView:
     if (row := db.get(PolicyVersion, (project_id, version))) is None:
         raise NotFoundError(f"The policy has no version {version}.")

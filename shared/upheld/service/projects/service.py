@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from upheld.ledger import chain
 from upheld.server.errors import ConflictError, NotFoundError
+from upheld.server.preconditions import Precondition
 from upheld.server.views import Page, Paging, paginate
 from upheld.service.keys import service as keys
 from upheld.service.keys.views import KeyForm, Scope
@@ -24,7 +25,7 @@ def create(db: Session, form: ProjectForm) -> NewProject:
     if (project_id := _add(db, form.name)) is None:
         raise ConflictError("Another project has this name.")
     key = keys.create(db, project_id, KeyForm(name="admin", scope=Scope.ADMIN))
-    return NewProject(key=key.key, **get(db, project_id).model_dump())
+    return NewProject(key=key.key, **dict(get(db, project_id)))
 
 
 def default(db: Session) -> UUID:
@@ -42,8 +43,10 @@ def page(db: Session, paging: Paging) -> Page[ProjectView]:
     return paginate(db, select(Project), [Project.name], paging, ProjectView.model_validate, descending=False)
 
 
-def set_retention(db: Session, project_id: UUID, form: RetentionForm) -> ProjectView:
-    db.get_one(Project, project_id).retention_days = form.retention_days
+def set_retention(db: Session, project_id: UUID, form: RetentionForm, expected: Precondition) -> ProjectView:
+    project = db.get_one(Project, project_id, with_for_update={"key_share": True})
+    expected.require("The retention", ProjectView.model_validate(project).revision)
+    project.retention_days = form.retention_days
     return get(db, project_id)
 
 

@@ -3,8 +3,9 @@
 from datetime import datetime
 from uuid import UUID
 
-from pydantic import Field
+from pydantic import Field, computed_field
 
+from upheld.server.preconditions import revision_of
 from upheld.server.views import Form, Name, View
 
 
@@ -23,6 +24,12 @@ class ProjectView(View):
     policy_version: int
     retention_days: int | None
     created_at: datetime
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def revision(self) -> str:
+        """For `If-Match`, when the retention is set."""
+        return revision_of(self.retention_days)
 
 
 class NewProject(ProjectView):

@@ -54,7 +54,7 @@ def store(
     source = find(db, project_id, name, lock=True)
     latest = None if source.deleted_at else db.get(SourceVersion, (source.id, source.version))
     if latest and only_new:
-        raise ConflictError("A source has this id already. Edit it with PUT.")
+        raise ConflictError("A source has this id already. Choose another id, or edit that source.")
     digest = content_hash(text)
     if latest is None or (latest.content_hash, latest.title) != (digest, title):
         source.version, source.deleted_at = source.version + 1, None
@@ -73,6 +73,14 @@ def store(
 
 def content_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def lock_version(db: Session, project_id: UUID, name: str) -> int | None:
+    """The latest version, which stays so until the transaction ends. None unless there is such a source."""
+    # A row to lock, so that two who both mean to create the source take turns.
+    db.execute(insert(StoredSource).values(project_id=project_id, name=name, version=0).on_conflict_do_nothing())
+    source = find(db, project_id, name, lock=True)
+    return source.version if source.version and not source.deleted_at else None
 
 
 def get(db: Session, project_id: UUID, name: str, version: int | None) -> SourceView:
@@ -155,7 +163,7 @@ def _drop_unpinned(db: Session, which: ColumnElement[bool]) -> None:
 def find(db: Session, project_id: UUID, name: str, *, lock: bool = False) -> StoredSource:
     query = select(StoredSource).where(StoredSource.project_id == project_id, StoredSource.name == name)
     if (source := db.scalar(query.with_for_update() if lock else query)) is None:
-        raise NotFoundError(f"There is no source {name!r}.")
+        raise NotFoundError(f"There is no source {name!r}. It was erased, or never stored.")
     return source
 
 

@@ -6,10 +6,11 @@ from typing import Annotated
 from pydantic import Field
 
 from upheld.domain.case import Text
+from upheld.errors import PATH_SEGMENT
 from upheld.server.views import Form, Name, View
 
 # An id is one segment of a URL's path, so it has no slash and is not "." or "..".
-SourceId = Annotated[str, Field(max_length=200, pattern=r"^[^/.\x00-\x1f\x7f][^/\x00-\x1f\x7f]*$")]
+SourceId = Annotated[str, Field(max_length=200, pattern=PATH_SEGMENT)]
 
 
 class SourceText(Form):

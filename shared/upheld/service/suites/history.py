@@ -49,6 +49,13 @@ def finished(suite_id: UUID | None) -> Select[UUID]:
     return runs.where(SuiteRun.evaluates.is_(None), Job.status == Status.DONE).order_by(SuiteRun.created_at.desc())
 
 
+def default_baseline(db: Session, run: SuiteRun) -> UUID | None:
+    """The suite's baseline or, with none chosen, its first finished run, if that came before this one."""
+    earlier = finished(run.suite_id).where(SuiteRun.created_at < run.created_at)
+    first = earlier.order_by(None).order_by(SuiteRun.created_at).limit(1)
+    return db.scalar(select(StoredSuite.baseline).filter_by(id=run.suite_id)) or db.scalar(first)
+
+
 def require_finished(db: Session, stored: StoredSuite, job_id: UUID) -> UUID:
     if db.scalar(finished(stored.id).where(SuiteRun.job_id == job_id)) is None:
         raise InputError(f"The job {job_id} is not a finished run of the suite {stored.name!r}.")

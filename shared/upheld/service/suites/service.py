@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from uuid import UUID
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session, undefer
 
@@ -14,24 +14,35 @@ from upheld.drift.trials import Trial
 from upheld.drift.verdicts import TrialOutcome, suggestions
 from upheld.queue.runtime import Runtime
 from upheld.server.errors import NotFoundError
+from upheld.server.preconditions import Precondition
 from upheld.server.views import Page, Paging, paginate
 from upheld.service.connections import service as connections
 from upheld.service.suites.tables import StoredSuite
 from upheld.service.suites.views import Choice, PlanView, SuiteView
 
 
-def save(db: Session, project_id: UUID, name: str, suite: Suite) -> SuiteView:
+def save(db: Session, project_id: UUID, name: str, suite: Suite, expected: Precondition) -> SuiteView:
     """Store a suite, or replace its tests and keep its runs, baseline and schedule."""
     content = {"suite": suite.model_dump(mode="json"), "updated_at": func.now()}
     row = insert(StoredSuite).values(project_id=project_id, name=name, **content)
-    db.execute(row.on_conflict_do_update(index_elements=["project_id", "name"], set_=content))
+    if db.scalar(row.on_conflict_do_nothing().returning(StoredSuite.id)):
+        expected.require(f"The suite {name!r}", None)
+    else:
+        db.execute(update(StoredSuite).filter_by(id=find_to_change(db, project_id, name, expected).id).values(content))
     return SuiteView.model_validate(find(db, project_id, name))
 
 
-def find(db: Session, project_id: UUID, name: str) -> StoredSuite:
-    if (row := db.scalar(select(StoredSuite).filter_by(project_id=project_id, name=name))) is None:
+def find(db: Session, project_id: UUID, name: str, *, lock: bool = False) -> StoredSuite:
+    query = select(StoredSuite).filter_by(project_id=project_id, name=name)
+    if (row := db.scalar(query.with_for_update(key_share=True) if lock else query)) is None:
         raise NotFoundError(f"There is no suite named {name!r}.")
     return row
+
+
+def find_to_change(db: Session, project_id: UUID, name: str, expected: Precondition) -> StoredSuite:
+    stored = find(db, project_id, name, lock=True)
+    expected.require(f"The suite {name!r}", stored.revision)
+    return stored
 
 
 def page(db: Session, project_id: UUID, paging: Paging) -> Page[SuiteView]:

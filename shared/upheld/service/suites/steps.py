@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 from uuid import UUID
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from upheld.drift import comparison, judging, measuring, running, trials, verdicts
@@ -104,7 +103,7 @@ def _report(work: Work, time_slice: TimeSlice) -> StepOutcome:
     job, body = work.job, body_of(work.job)
     with work.runtime.transaction() as db:
         run, current = db.get_one(SuiteRun, job.id), history.replies(db, job.id)
-        chosen = body.baseline or db.scalar(select(StoredSuite.baseline).filter_by(id=run.suite_id))
+        chosen = body.baseline or history.default_baseline(db, run)
         baseline = history.replies(db, chosen) if chosen and chosen != body.run and db.get(Job, chosen) else None
     compared = comparison.compare(baseline, current, time_slice.scorer()) if baseline else None
     evaluation = verdicts.Evaluation.model_validate(
@@ -144,7 +143,7 @@ def _remember(job_id: UUID, report: SuiteReport, db: Session) -> None:
     if run.suite_id and (stored := db.get(StoredSuite, run.suite_id, with_for_update=True)):
         if learns(run):
             suites.widen_criteria(stored, outcomes)
-        # A schedule with no baseline would never detect anything.
+        # Retention spares a baseline that is chosen, and would move on one that is only the first run.
         if run.scheduled and not stored.baseline and all(outcome.answered for outcome in outcomes):
             stored.baseline = job_id
 

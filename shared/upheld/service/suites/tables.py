@@ -7,6 +7,7 @@ from sqlalchemy import ForeignKey, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from upheld.queue.tables import Job
+from upheld.server.preconditions import revision_of
 from upheld.store.columns import Base, Id, Json, Now, ProjectId, job_reference
 
 
@@ -28,6 +29,10 @@ class StoredSuite(Base):
     scheduled_by: Mapped[UUID | None]
     """The key that scheduled runs are submitted with."""
     next_run_at: Mapped[datetime | None]
+
+    @property
+    def revision(self) -> str:
+        return revision_of(self.id, self.suite, self.baseline, self.schedule)
 
 
 class SuiteRun(Base):

@@ -11,11 +11,12 @@ from upheld.drift.measuring import Metrics
 from upheld.drift.suite import Suite
 from upheld.drift.trials import CallCount
 from upheld.drift.verdicts import Evaluation, Scores, TrialVerdict
+from upheld.errors import PLAIN_NAME
 from upheld.providers.connections import Name
 from upheld.server.views import Form, View
 from upheld.service.jobs.views import JobOptions, JobSummary
 
-SuiteName = Annotated[str, Field(max_length=100, pattern=r"^\w[\w .+-]*$")]
+SuiteName = Annotated[str, Field(max_length=100, pattern=PLAIN_NAME)]
 
 
 class Choice(Form):
@@ -43,6 +44,8 @@ class SuiteView(View):
     """The job of the run that others are compared with."""
     schedule: Schedule | None
     next_run_at: datetime | None
+    revision: str
+    """For `If-Match`. It changes with the tests, the baseline and the schedule."""
 
 
 class PlanView(CallCount, View):

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from upheld.queue.runtime import Runtime
 from upheld.server.errors import ConflictError, NotFoundError
+from upheld.server.preconditions import Precondition
 from upheld.server.views import Page, Paging, paginate
 from upheld.service.webhooks import addresses, events
 from upheld.service.webhooks.steps import deliver_soon
@@ -49,11 +50,14 @@ def page(db: Session, project_id: UUID, paging: Paging) -> Page[WebhookView]:
     return paginate(db, query, [Webhook.created_at, Webhook.id], paging, WebhookView.model_validate)
 
 
-def change(runtime: Runtime, project_id: UUID, webhook_id: UUID, form: WebhookChange) -> WebhookView:
+def change(
+    runtime: Runtime, project_id: UUID, webhook_id: UUID, form: WebhookChange, expected: Precondition
+) -> WebhookView:
     if form.url is not None:
         _check_url(runtime, form.url)
     with runtime.transaction() as db:
         webhook = find(db, project_id, webhook_id, lock=True)
+        expected.require("The webhook", WebhookView.model_validate(webhook).revision)
         for name, value in form.model_dump(exclude_none=True).items():
             setattr(webhook, name, value)
         return WebhookView.model_validate(webhook)

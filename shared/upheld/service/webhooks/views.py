@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal
 from uuid import UUID
 
 import orjson
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import AfterValidator, Field, computed_field, field_validator
 
+from upheld.server.preconditions import revision_of
 from upheld.server.views import Form, Paging, View
 from upheld.service.webhooks import events
 
@@ -54,6 +55,12 @@ class WebhookView(View):
     failing: bool
     """The latest attempt failed."""
     created_at: datetime
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def revision(self) -> str:
+        """For `If-Match`."""
+        return revision_of(self.url, self.events, self.enabled)
 
 
 class WebhookWithSecret(WebhookView):

@@ -15,7 +15,7 @@ import { pairClaims } from "./pairClaims";
 
 export function AnswerComparison({ first, second }: { first: Job; second: Job }) {
   const [a, b] = [useVerdicts(first.id), useVerdicts(second.id)];
-  const pairs = a.data && b.data && pairClaims(a.data.claims, b.data.claims);
+  const pairs = a.data && b.data && !a.error && !b.error && pairClaims(a.data, b.data);
   return (
     <>
       <div className="columns">

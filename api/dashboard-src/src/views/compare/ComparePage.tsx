@@ -1,6 +1,7 @@
 import { ArrowLeftRight } from "lucide-react";
+import type { ReactNode } from "react";
 import { Link } from "react-router";
-import { useJob } from "@/api/client";
+import { api, useJob } from "@/api/client";
 import { Card } from "@/ui/Card";
 import { TextFilter, useAddress } from "@/ui/filters";
 import { Page } from "@/ui/Page";
@@ -24,7 +25,7 @@ export function ComparePage() {
         <TextFilter name="b" label="Id of the second job" />
       </div>
       {a && b ? (
-        <Pair a={a} b={b} />
+        <WholeId given={a}>{(a) => <WholeId given={b}>{(b) => <Pair a={a} b={b} />}</WholeId>}</WholeId>
       ) : (
         <Card flush>
           <Empty title="Choose two jobs">
@@ -34,6 +35,26 @@ export function ComparePage() {
         </Card>
       )}
     </Page>
+  );
+}
+
+/** Finds the job whose id starts as given, since the dashboard shows only the start of an id. */
+function WholeId({ given, children }: { given: string; children: (id: string) => ReactNode }) {
+  const isWhole = /^[0-9a-f-]{36}$/i.test(given);
+  const found = api.useQuery("get", "/v1/jobs", { params: { query: { search: given } } }, { enabled: !isWhole });
+  if (isWhole) return children(given);
+  return (
+    <Loaded query={found}>
+      {({ items }) => {
+        const [job, another] = items.filter(({ id }) => id.startsWith(given.toLowerCase()));
+        if (job && !another) return children(job.id);
+        return (
+          <Notice label="unchecked" title={`${job ? "Several jobs have" : "No job has"} the id ${given}`}>
+            Give at least its first eight characters, or all of it.
+          </Notice>
+        );
+      }}
+    </Loaded>
   );
 }
 

@@ -4,7 +4,7 @@ import { Card } from "@/ui/Card";
 import { Stat } from "@/ui/figures";
 import { Loaded } from "@/ui/states";
 import { Table } from "@/ui/Table";
-import { CaseList } from "../evaluations/Cases";
+import { CaseList, type CaseResult } from "../evaluations/Cases";
 import { metricName } from "../evaluations/metrics";
 import { JobLink } from "../jobs/parts";
 
@@ -19,8 +19,11 @@ export function EvaluationComparison({ baseline, current }: { baseline: string; 
   );
   return (
     <Loaded query={comparison}>
-      {({ metrics, total, fixed, broken, cases }) => {
+      {({ metrics, total, fixed, broken, cases, failed_before = [] }) => {
         const reach = Math.max(0.01, ...Object.values(metrics).flatMap(({ interval }) => interval.map(Math.abs)));
+        const newlyFails = ({ passed, error }: CaseResult, index: number) =>
+          !failed_before[index] && (passed === false || !!error);
+        const others = cases.filter((result, index) => !newlyFails(result, index));
         const jobs = (
           <>
             <JobLink id={baseline} /> to <JobLink id={current} />
@@ -48,17 +51,24 @@ export function EvaluationComparison({ baseline, current }: { baseline: string; 
                 ]}
               />
             </Card>
-            <Card
+            <Worse
               title="Newly failing cases"
-              aside={broken > CASES_SHOWN && `The ${CASES_SHOWN} that fell furthest`}
-              flush
-            >
-              <CaseList cases={cases.slice(0, CASES_SHOWN)} none="No case got worse" />
-            </Card>
+              cases={cases.filter(newlyFails)}
+              none="No case fails that did not before"
+            />
+            {others.length > 0 && <Worse title="Other cases that got worse" cases={others} none="" />}
           </>
         );
       }}
     </Loaded>
+  );
+}
+
+function Worse({ title, cases, none }: { title: string; cases: CaseResult[]; none: string }) {
+  return (
+    <Card title={title} aside={cases.length > CASES_SHOWN && `The ${CASES_SHOWN} that fell furthest`} flush>
+      <CaseList cases={cases.slice(0, CASES_SHOWN)} none={none} />
+    </Card>
   );
 }
 

@@ -1,6 +1,6 @@
 import { api, ofJob, type Schemas } from "@/api/client";
 import { count, decimal, words } from "@/text/format";
-import { Badge } from "@/ui/Badge";
+import { Badge, Tag } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
 import { Meter, Stat } from "@/ui/figures";
 import { Loaded, Notice } from "@/ui/states";
@@ -20,7 +20,7 @@ export function CheckResult({ job }: { job: Job }) {
   const check = api.useQuery("get", "/v1/consistency-checks/{job_id}", ofJob(job.id));
   return (
     <Loaded query={check}>
-      {({ result }) => {
+      {({ result, question, samples }) => {
         if (!result) return null;
         const asked = "connections" in result ? result : undefined;
         const reports = [...(asked?.connections ?? []), ...(asked?.cross_exam ? [asked.cross_exam] : [])];
@@ -38,11 +38,12 @@ export function CheckResult({ job }: { job: Job }) {
             </div>
             <div className="columns">
               <Card title="Clusters of meaning">
-                {asked && <blockquote className="text">{asked.question}</blockquote>}
-                <Clusters clusters={clustersOf(result, asked?.samples)} among={among} />
+                {question && <blockquote className="text">{question}</blockquote>}
+                <Clusters clusters={clustersOf(result, asked?.samples ?? samples ?? [])} among={among} />
               </Card>
               <ClaimRisks claims={result.claims} />
             </div>
+            {samples && <SentSamples samples={samples} />}
             {asked && (
               <div className="columns">
                 {asked.connections.map((report) => (
@@ -57,6 +58,24 @@ export function CheckResult({ job }: { job: Job }) {
         );
       }}
     </Loaded>
+  );
+}
+
+function SentSamples({ samples }: { samples: string[] }) {
+  return (
+    <Card title="The samples" flush>
+      <Table
+        rows={samples}
+        columns={[
+          { name: "Number", cell: (_, index) => index + 1 },
+          {
+            name: "Sample",
+            kind: "prose",
+            cell: (text) => <p className="text">{text.trim() ? text : <Tag>Blank</Tag>}</p>,
+          },
+        ]}
+      />
+    </Card>
   );
 }
 

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { api, type Schemas, useConnections } from "@/api/client";
+import { api, basedOn, type Schemas, useConnections } from "@/api/client";
 import { duration, plural } from "@/text/format";
 import { ActionButton } from "@/ui/buttons";
 import { Card } from "@/ui/Card";
@@ -79,6 +79,7 @@ function Scheduling({ stored, choice }: { stored: Schemas["SuiteView"]; choice: 
       action={start}
       input={({ number }) => ({
         ...ofSuite(stored.name),
+        ...basedOn(stored.revision),
         body: { ...choice, every_seconds: (number("hours") ?? 0) * HOUR_SECONDS },
       })}
     >

@@ -45,7 +45,14 @@ export function RunResult({ job }: { job: Job }) {
 }
 
 function AgainstBaseline({ comparison, baseline }: Schemas["SuiteReport"]) {
-  if (!comparison) return null;
+  if (!comparison) {
+    return (
+      <Notice label="unchecked" title="This run was not compared with a baseline">
+        Its verdicts do not say whether answers changed. Until a baseline is chosen, later runs are compared with the
+        first.
+      </Notice>
+    );
+  }
   const link = baseline && <JobLink id={baseline} />;
   if (comparison.drifted) return <Notice label="drift" title="Answers have drifted from the baseline" aside={link} />;
   if (comparison.steady) return <Notice label="steady" title="No drift from the baseline" aside={link} />;

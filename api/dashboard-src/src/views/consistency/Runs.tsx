@@ -1,17 +1,18 @@
 import { Link } from "react-router";
-import { api, pagedLive, type Schemas } from "@/api/client";
-import { moment, percent, words } from "@/text/format";
+import { api, basedOn, pagedLive, type Schemas } from "@/api/client";
+import { moment, percent } from "@/text/format";
 import { Badge, Tag } from "@/ui/Badge";
-import { ActionButton } from "@/ui/buttons";
 import { Card } from "@/ui/Card";
 import { Chart, seriesColour } from "@/ui/Chart";
+import { Ask } from "@/ui/dialogs";
 import { Time } from "@/ui/figures";
 import { useAddress } from "@/ui/filters";
 import { Options } from "@/ui/forms";
 import { Empty } from "@/ui/states";
 import { PagedTable } from "@/ui/Table";
-import { jobPath, Outcome } from "../jobs/parts";
+import { JobLink, jobPath, Outcome } from "../jobs/parts";
 import { ofSuite } from "./TestFields";
+import { verdictName } from "./Trial";
 
 type Run = Schemas["RunSummary"];
 
@@ -20,22 +21,31 @@ export function Runs({ stored }: { stored: Schemas["SuiteView"] }) {
   const pin = api.useMutation("put", "/v1/suites/{suite_name}/baseline");
   const sampled = runs.data?.pages.flatMap((page) => page.items).filter((run) => run.points.length && !run.evaluates);
 
-  function baseline({ id, status }: Run) {
+  function baseline({ id, status, evaluates }: Run) {
     if (id === stored.baseline) return <Tag>The baseline</Tag>;
-    const choose = () => pin.mutate({ ...ofSuite(stored.name), body: { job_id: id } });
+    if (status !== "done" || evaluates) return null;
     return (
-      status === "done" && (
-        <ActionButton className="ghost" action={pin} onClick={choose}>
-          Make it the baseline
-        </ActionButton>
-      )
+      <Ask
+        button="Make it the baseline"
+        className="ghost"
+        title="Compare later runs with this one?"
+        submit="Make it the baseline"
+        action={pin}
+        input={() => ({ ...ofSuite(stored.name), ...basedOn(stored.revision), body: { job_id: id } })}
+      >
+        <p>It takes the place of {stored.baseline ? <JobLink id={stored.baseline} /> : "the first run"}.</p>
+      </Ask>
     );
   }
 
   return (
     <>
       {!!sampled?.length && <OverTime runs={sampled.toReversed()} />}
-      <Card title="Runs" flush>
+      <Card
+        title="Runs"
+        aside={!stored.baseline && "No baseline is chosen, so each run is compared with the first"}
+        flush
+      >
         <PagedTable
           query={runs}
           rowKey={(run) => run.id}
@@ -68,10 +78,10 @@ export function Runs({ stored }: { stored: Schemas["SuiteView"] }) {
 }
 
 function verdicts({ points }: Run) {
-  const labels = points.map((point) => point.verdict.toLowerCase()).toSorted();
-  return Object.entries(Object.groupBy(labels, String)).map(([label, found]) => (
-    <Badge key={label} label={label}>
-      {words(label)} {found?.length}
+  const all = points.map((point) => point.verdict).toSorted();
+  return [...Map.groupBy(all, String)].map(([verdict, found]) => (
+    <Badge key={verdict} label={verdict.toLowerCase()}>
+      {verdictName(verdict)} {found.length}
     </Badge>
   ));
 }

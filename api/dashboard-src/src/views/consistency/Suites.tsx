@@ -1,6 +1,5 @@
-import { useMutation } from "@tanstack/react-query";
 import { Link, useNavigate } from "react-router";
-import { api, http, paged, readAll, type Schemas } from "@/api/client";
+import { api, basedOn, paged } from "@/api/client";
 import { count } from "@/text/format";
 import { Card } from "@/ui/Card";
 import { Ask } from "@/ui/dialogs";
@@ -11,17 +10,12 @@ import { PagedTable } from "@/ui/Table";
 import { JobLink } from "../jobs/parts";
 import { ofSuite, readTest, suitePath, TestFields } from "./TestFields";
 
-/** Saving under a name that is taken would replace that suite's tests. */
-async function createSuite({ name, test }: { name: string; test: Schemas["Test"] }) {
-  const suites = await readAll((page) => http.GET("/v1/suites", page));
-  if (suites.some((suite) => suite.name === name)) throw new Error("A suite has this name already.");
-  await http.PUT("/v1/suites/{suite_name}", { ...ofSuite(name), body: { tests: [test] } });
-}
-
 export function Suites() {
   const navigate = useNavigate();
   const suites = api.useInfiniteQuery("get", "/v1/suites", {}, paged);
-  const create = useMutation({ mutationFn: createSuite, onSuccess: (_, { name }) => navigate(suitePath(name)) });
+  const create = api.useMutation("put", "/v1/suites/{suite_name}", {
+    onSuccess: ({ name }) => navigate(suitePath(name)),
+  });
   const add = (
     <Ask
       button="Start a suite"
@@ -29,9 +23,19 @@ export function Suites() {
       title="Start a suite with its first test"
       submit="Save"
       action={create}
-      input={(values) => ({ name: values.text("suite").trim(), test: readTest(values) })}
+      input={(values) => ({
+        ...ofSuite(values.text("suite").trim()),
+        ...basedOn(),
+        body: { tests: [readTest(values)] },
+      })}
     >
-      <Input label="Name of the suite" name="suite" required pattern="[^.\/][^\/]*" />
+      <Input
+        label="Name of the suite"
+        name="suite"
+        required
+        pattern="[^.\/][^\/]*"
+        title="No slash, and no dot first."
+      />
       <TestFields />
     </Ask>
   );

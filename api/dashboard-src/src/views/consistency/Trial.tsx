@@ -6,6 +6,9 @@ import { Clusters } from "./Clusters";
 
 export type Outcome = Schemas["SuiteReport"]["evaluation"]["outcomes"][number];
 
+/** The API's verdict `DRIFT` is for wrong answers. On screen, only a change from the baseline is called drift. */
+export const verdictName = (verdict: string) => (verdict === "DRIFT" ? "Wrong" : words(verdict.toLowerCase()));
+
 function clustersOf({ answers }: Outcome) {
   return [...Map.groupBy(answers, (answer) => answer.cluster).values()].map((members) => ({
     size: members.reduce((sum, { count }) => sum + count, 0),
@@ -20,8 +23,12 @@ export function Trial({ outcome, among, shift }: { outcome: Outcome; among: Outc
     <div className="stack tight trial">
       <div className="row">
         <h3>{connection}</h3>
-        <Badge label={final.verdict.toLowerCase()} />
-        {shift && <Badge label={shift.finding}>Against the baseline: {words(shift.finding).toLowerCase()}</Badge>}
+        <Badge label={final.verdict.toLowerCase()}>{verdictName(final.verdict)}</Badge>
+        {shift && (
+          <Badge label={shift.finding}>
+            Against the baseline: {shift.finding === "drift" ? "drifted" : words(shift.finding).toLowerCase()}
+          </Badge>
+        )}
       </div>
       <p className="soft">{final.reason}</p>
       <Clusters clusters={clustersOf(outcome)} among={among.flatMap(clustersOf)} />

@@ -10,7 +10,7 @@ import { lookOf } from "@/ui/tones";
 import { Answer } from "@/verdicts/Answer";
 import type { Job } from "../jobs/parts";
 
-type CaseResult = Reply<"/v1/evaluations/{job_id}/cases">["items"][number];
+export type CaseResult = Reply<"/v1/evaluations/{job_id}/cases">["items"][number];
 
 const STATUSES: Schemas["CaseStatus"][] = ["errored", "failed", "unmeasured", "passed"];
 

@@ -33,7 +33,7 @@ export function EvaluationResult({ job }: { job: Job }) {
                 <DownloadButton name={`${job.id}.json`} get={report}>
                   Report
                 </DownloadButton>
-                <Pin jobId={job.id} />
+                <Pin jobId={job.id} name={name} />
               </div>
             )}
           </div>
@@ -71,7 +71,9 @@ function Summary({ outcome, metrics, counts, reasons, total, failed, errored, ga
         <Stat
           name="Score"
           value={score(metrics.score)}
-          note={outcome === "passed" ? gates.length > 0 && "Within its gates" : <Badge label={outcome} />}
+          note={
+            outcome === "passed" ? gates.length ? "Within its gates" : "No gate was set" : <Badge label={outcome} />
+          }
         />
         <Stat name="Cases" value={count(total)} />
         <Stat name="Failed cases" value={count(failed)} note={share(failed, total)} />

@@ -32,7 +32,7 @@ export function EvaluationsPage() {
             pair.column,
             {
               name: "Outcome",
-              cell: (row) => (row.headline ? <Headline {...row.headline} /> : <Outcome job={row} />),
+              cell: (row) => (row.headline ? <Headline {...row.headline} gated={row.gated} /> : <Outcome job={row} />),
             },
             { name: "Name", kind: "main", cell: ({ id, name }) => <Link to={jobPath(id)}>{name}</Link> },
             {
@@ -52,7 +52,8 @@ export function EvaluationsPage() {
 }
 
 /** A run that passed its own gates has still not passed if it does not hold to its baseline. */
-function Headline({ outcome, baseline }: Schemas["Headline"]) {
+function Headline({ outcome, baseline, gated }: Schemas["Headline"] & { gated: boolean }) {
+  if (outcome === "passed" && !gated && !baseline) return <Badge label="done">No gate</Badge>;
   if (outcome === "failed" || !baseline || baseline.outcome === "passed") return <Badge label={outcome} />;
   return <Badge label={baseline.outcome}>{baseline.outcome === "failed" ? "Regressed" : "Not compared"}</Badge>;
 }

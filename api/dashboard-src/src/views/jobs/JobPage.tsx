@@ -1,11 +1,12 @@
-import { useNavigate, useParams } from "react-router";
-import { api, ofJob, quiet, useJob } from "@/api/client";
+import { Link, useNavigate, useParams } from "react-router";
+import { api, isGone, ofJob, quiet, useJob } from "@/api/client";
+import { Only } from "@/api/rights";
 import { shortId } from "@/text/format";
 import { ActionButton } from "@/ui/buttons";
 import { Ask } from "@/ui/dialogs";
 import { Page } from "@/ui/Page";
 import { Loaded } from "@/ui/states";
-import { JobRecord } from "./JobRecord";
+import { JobRecord, Remains } from "./JobRecord";
 import { KINDS } from "./kinds";
 import { type Job, Unfinished, useOpensJob } from "./parts";
 
@@ -21,7 +22,13 @@ function JobView({ id }: { id: string }) {
     <Page
       title={`${kind?.title ?? "Job"} ${shortId(id)}`}
       parent={kind?.list ?? { to: "/jobs", title: "Jobs" }}
-      actions={job.data && <Actions job={job.data} />}
+      actions={
+        job.data && (
+          <Only right="admin">
+            <Actions job={job.data} />
+          </Only>
+        )
+      }
     >
       <Loaded query={job}>
         {(job) => (
@@ -32,6 +39,7 @@ function JobView({ id }: { id: string }) {
           </>
         )}
       </Loaded>
+      {isGone(job.error) && <Remains jobId={id} />}
     </Page>
   );
 }
@@ -43,6 +51,11 @@ function Actions({ job }: { job: Job }) {
   const erase = api.useMutation("delete", "/v1/jobs/{job_id}", { ...quiet, onSuccess: () => navigate("/jobs") });
   return (
     <>
+      {job.decision && (
+        <Link className="button" to={`/playground?job=${job.id}`}>
+          Edit in the playground
+        </Link>
+      )}
       {!job.finished_at && (
         <ActionButton action={cancel} onClick={() => cancel.mutate(ofJob(job.id))}>
           Cancel the job

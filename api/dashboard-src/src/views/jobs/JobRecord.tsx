@@ -63,3 +63,15 @@ function LedgerCard({ jobId }: { jobId: string }) {
     </Card>
   );
 }
+
+/** What the ledger keeps of a job that was erased. Nothing, if there never was such a job. */
+export function Remains({ jobId }: { jobId: string }) {
+  const entry = api.useQuery("get", "/v1/jobs/{job_id}/entry", ofJob(jobId)).data;
+  return (
+    entry && (
+      <Card title="Ledger entry" aside="It holds no text, so it stays">
+        <Entry link={entry} />
+      </Card>
+    )
+  );
+}

@@ -1,9 +1,10 @@
 import { keepPreviousData } from "@tanstack/react-query";
+import { useEffect } from "react";
 import { Link, useLocation } from "react-router";
 import { api } from "@/api/client";
-import { Tag } from "@/ui/Badge";
+import { plural } from "@/text/format";
 import { Card } from "@/ui/Card";
-import { ChoiceFilter, TextFilter, useAddress } from "@/ui/filters";
+import { ChoiceFilter, SuggestingFilter, TextFilter, TimeFilter, useAddress } from "@/ui/filters";
 import { Page } from "@/ui/Page";
 import { Empty } from "@/ui/states";
 import { PagedTable } from "@/ui/Table";
@@ -17,8 +18,8 @@ const FILTERS = ["search", "decision", "status", "kind", "model", "prompt", "tra
 
 export function JobsPage() {
   const address = useAddress();
-  const until = new Date(address.get("before") ?? "").toJSON();
-  const query = { ...Object.fromEntries(FILTERS.map((name) => [name, address.get(name)])), until };
+  const [since, until] = ["since", "before"].map((name) => new Date(address.get(name) ?? "").toJSON());
+  const query = { ...Object.fromEntries(FILTERS.map((name) => [name, address.get(name)])), since, until };
   const pair = usePair<Job>((job) => job.decision !== null);
   const jobs = api.useInfiniteQuery(
     "get",
@@ -26,6 +27,13 @@ export function JobsPage() {
     { params: { query } },
     { ...pair.listing, placeholderData: keepPreviousData },
   );
+  // Read again whenever the list changes, so that the two agree.
+  const total = api.useQuery("get", "/v1/jobs/count", { params: { query } });
+  useEffect(() => {
+    if (jobs.data) void total.refetch();
+  }, [jobs.data, total.refetch]);
+  const labels = api.useQuery("get", "/v1/overview", { params: { query: { window: "quarter" } } }).data;
+  const known = (rows: { label: string | null }[] = []) => rows.flatMap(({ label }) => label ?? []);
   const { outcome, excerpt, risk, kind, took, accepted } = JOB_COLUMNS;
   const empty = useLocation().search ? (
     <Empty title="No job matches">
@@ -33,21 +41,23 @@ export function JobsPage() {
     </Empty>
   ) : (
     <Empty title="No jobs yet">
-      Verify an answer in the <Link to="/playground">playground</Link>, and it appears here.
+      The <Link to="/">overview</Link> says how to send the first.
     </Empty>
   );
   return (
     <Page title="Jobs" about="Newest first. The list follows new jobs until you tick one." actions={pair.button}>
       <search className="filters">
-        <TextFilter name="search" label="Search questions and answers" placeholder="Search" />
+        <TextFilter name="search" label="Search questions, answers, ids and metadata" placeholder="Search" />
         <ChoiceFilter name="decision" label="Decision" options={DECISIONS} />
         <ChoiceFilter name="status" label="Status" options={STATUSES} />
         <ChoiceFilter name="kind" label="Kind" options={Object.keys(KINDS)} />
-        <TextFilter name="model" label="Model" />
-        <TextFilter name="prompt" label="Prompt" />
+        <SuggestingFilter name="model" label="Model" known={known(labels?.models)} />
+        <SuggestingFilter name="prompt" label="Prompt" known={known(labels?.prompts)} />
         <TextFilter name="trace_id" label="Trace id" />
-        <div className="spread soft">
-          Before <TextFilter name="before" label="Accepted before" type="datetime-local" />
+        <TimeFilter name="since" label="Since" />
+        <TimeFilter name="before" label="Before" />
+        <div className="spread soft pushed" role="status">
+          {total.data && `${total.data.more ? "Over " : ""}${plural(total.data.count, "job")}`}
         </div>
       </search>
       <Card flush>
@@ -64,10 +74,10 @@ export function JobsPage() {
               name: "Labels",
               minor: true,
               cell: (job) => (
-                <>
-                  <Tag>{job.model}</Tag>
-                  <Tag>{job.prompt}</Tag>
-                </>
+                <div className="lines labels">
+                  <small title={job.model ?? undefined}>{job.model}</small>
+                  <small title={job.prompt ?? undefined}>{job.prompt}</small>
+                </div>
               ),
             },
             kind,

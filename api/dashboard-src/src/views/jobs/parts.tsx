@@ -46,7 +46,14 @@ export const JOB_COLUMNS = {
   excerpt: {
     name: "Text",
     kind: "main",
-    cell: (job) => <Link to={jobPath(job.id)}>{job.excerpt?.trim() || `${words(job.kind)} ${shortId(job.id)}`}</Link>,
+    cell: ({ id, kind, question, excerpt }) => (
+      <div className="lines">
+        {question !== excerpt && <small>{question}</small>}
+        <Link className="plain" to={jobPath(id)}>
+          {excerpt?.trim() || `${words(kind)} ${shortId(id)}`}
+        </Link>
+      </div>
+    ),
   },
   risk: { name: "Risk", minor: true, cell: (job) => <Meter value={job.risk} tone={lookOf(job.decision ?? "").tone} /> },
   kind: { name: "Kind", minor: true, cell: (job) => <span className="soft">{words(job.kind)}</span> },

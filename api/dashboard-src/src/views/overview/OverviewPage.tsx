@@ -4,13 +4,13 @@ import { Link } from "react-router";
 import { api, LIVE_MILLISECONDS, type Schemas } from "@/api/client";
 import { count, duration, share } from "@/text/format";
 import { Badge } from "@/ui/Badge";
-import { Card } from "@/ui/Card";
 import { Stat } from "@/ui/figures";
 import { useAddress } from "@/ui/filters";
 import { Segments } from "@/ui/forms";
 import { Page } from "@/ui/Page";
-import { Empty, Loaded } from "@/ui/states";
+import { Loaded } from "@/ui/states";
 import { DECISIONS, decided } from "@/verdicts/decisions";
+import { NoTraffic } from "./FirstAnswer";
 import { LabelTable } from "./LabelTable";
 import { TrafficCharts } from "./TrafficCharts";
 import { Workload } from "./Workload";
@@ -47,14 +47,9 @@ export function OverviewPage() {
       <Loaded query={overview}>
         {(data) => (
           <>
-            <Totals totals={data.totals} labels={labels} />
+            <Totals totals={data.totals} filters={{ ...labels, kind: "verification", since: data.periods[0]?.start }} />
             {data.totals.jobs === 0 ? (
-              <Card flush>
-                <Empty title="No job ended in this period">
-                  Try an answer in the <Link to="/playground">playground</Link>, or send one to{" "}
-                  <code>POST /v1/verifications</code>.
-                </Empty>
-              </Card>
+              <NoTraffic />
             ) : (
               <>
                 <TrafficCharts overview={data} />
@@ -72,8 +67,9 @@ export function OverviewPage() {
   );
 }
 
-function Totals({ totals, labels }: { totals: Schemas["Totals"]; labels: Record<string, string | undefined> }) {
-  const given = Object.entries(labels).flatMap(([name, label]) => (label ? [[name, label]] : []));
+/** `filters` give the list of the jobs that were counted. */
+function Totals({ totals, filters }: { totals: Schemas["Totals"]; filters: Record<string, string | undefined> }) {
+  const given = Object.entries(filters).flatMap(([name, value]) => (value ? [[name, value]] : []));
   return (
     <div className="stats">
       <Stat name="Answers" value={count(totals.jobs)} note={`${count(totals.failed)} failed`} />

@@ -1,18 +1,19 @@
 import { useEffect, useRef, useState } from "react";
-import { Link, useNavigate } from "react-router";
-import { api, useJob } from "@/api/client";
+import { Link, useLocation, useNavigate } from "react-router";
+import { api, ofJob, quiet, useJob } from "@/api/client";
+import { Only } from "@/api/rights";
 import { UploadButton } from "@/ui/buttons";
 import { Card } from "@/ui/Card";
 import { useAddress } from "@/ui/filters";
 import { Form, Input, TextArea } from "@/ui/forms";
 import { Page } from "@/ui/Page";
-import { Loaded } from "@/ui/states";
+import { Loaded, Notice } from "@/ui/states";
 import { JobVerdicts } from "@/verdicts/JobVerdicts";
 import { jobPath, Unfinished } from "../jobs/parts";
-import { ConversationEditor, readConversation } from "./ConversationEditor";
-import { type Draft, SourcesEditor } from "./SourcesEditor";
+import { ConversationEditor } from "./ConversationEditor";
+import { BLANK, bodyOf, type Draft, draftOf, remembered } from "./drafts";
+import { SourcesEditor } from "./SourcesEditor";
 
-const BLANK = { conversation: "", question: "", answer: "", sources: [{ text: "" }] as Draft[] };
 const EXAMPLE = {
   ...BLANK,
   question: "How long will it take to repair my bike?",
@@ -33,35 +34,61 @@ const AGENT_MESSAGES = [
 const AGENT_EXAMPLE = { ...BLANK, conversation: JSON.stringify(AGENT_MESSAGES, null, 2) };
 
 export function PlaygroundPage() {
-  const [draft, setDraft] = useState(BLANK);
-  const edit = (change: Partial<typeof BLANK>) => setDraft((before) => ({ ...before, ...change }));
-  const navigate = useNavigate();
   const jobId = useAddress().get("job");
-  const verify = api.useMutation("post", "/v1/verifications", {
-    onSuccess: ({ id }) => navigate(`?job=${id}`, { preventScrollReset: true }),
-  });
+  return (
+    <Page title="Playground" about="Each check is a real job, under the project's policy.">
+      <Only right="admin" otherwise={<Notice label="gone" title="Only an admin can use the playground" />}>
+        {jobId ? <FromJob key={jobId} jobId={jobId} /> : <Editor original={BLANK} />}
+      </Only>
+    </Page>
+  );
+}
 
-  function submit(source_ids: string[]) {
-    const sources = draft.sources.flatMap(({ id, text }, index) => (text ? [{ id: id ?? `${index + 1}`, text }] : []));
-    const { messages, system } = readConversation(draft.conversation) ?? {};
-    if (system) sources.push({ id: "system", text: system });
-    const answer = draft.answer || undefined;
-    verify.mutate({ body: { messages, question: draft.question || null, answer, sources, source_ids } });
+/** The case is read even if its text is remembered, since the job may have been erased. */
+function FromJob({ jobId }: { jobId: string }) {
+  const texts = api.useQuery("get", "/v1/jobs/{job_id}/case", ofJob(jobId));
+  return <Loaded query={texts}>{(texts) => <Editor jobId={jobId} original={draftOf(texts)} />}</Loaded>;
+}
+
+function Editor({ jobId, original }: { jobId?: string; original: Draft }) {
+  const [{ checked, edited: draft }, setDrafts] = useState(
+    remembered.get(jobId) ?? { checked: original, edited: original },
+  );
+  const navigate = useNavigate();
+  const verify = api.useMutation("post", "/v1/verifications", quiet);
+
+  function edit(change: Partial<Draft>) {
+    const drafts = { checked, edited: { ...draft, ...change } };
+    remembered.set(jobId, drafts);
+    setDrafts(drafts);
   }
 
-  const example = (
+  function showVerdicts({ id }: { id: string }) {
+    // The edits now belong to the new job, and go with it.
+    remembered.set(jobId, { checked, edited: checked });
+    remembered.set(id, { checked: draft, edited: draft });
+    navigate(`?job=${id}`, { replace: !jobId, state: { justChecked: true } });
+  }
+
+  const examples = (
     <>
-      <button type="button" onClick={() => setDraft(EXAMPLE)}>
+      <button type="button" className="pushed" onClick={() => edit(EXAMPLE)}>
         Fill in an example
       </button>
-      <button type="button" onClick={() => setDraft(AGENT_EXAMPLE)}>
+      <button type="button" onClick={() => edit(AGENT_EXAMPLE)}>
         Fill in an agent's conversation
       </button>
     </>
   );
+  const isEdited = JSON.stringify(bodyOf(draft)) !== JSON.stringify(bodyOf(checked));
   return (
-    <Page title="Playground" about="Each check is a real job, under the project's policy." actions={example}>
-      <Form action={verify} submit="Verify" onSubmit={(values) => submit(values.all("stored"))}>
+    <>
+      <Form
+        action={verify}
+        submit="Verify"
+        beside={examples}
+        onSubmit={() => verify.mutate({ body: bodyOf(draft) }, { onSuccess: showVerdicts })}
+      >
         <div className="columns">
           <Card
             title="The answer to check"
@@ -82,27 +109,36 @@ export function PlaygroundPage() {
               onChange={({ target }) => edit({ answer: target.value })}
             />
           </Card>
-          <SourcesEditor sources={draft.sources} onChange={(sources) => edit({ sources })} />
+          <SourcesEditor draft={draft} onEdit={edit} />
         </div>
       </Form>
-      {jobId && <Checked key={jobId} jobId={jobId} />}
-    </Page>
+      {jobId && <Checked jobId={jobId} isEdited={isEdited} />}
+    </>
   );
 }
 
-function Checked({ jobId }: { jobId: string }) {
+function Checked({ jobId, isEdited }: { jobId: string; isEdited: boolean }) {
   const job = useJob(jobId);
   const heading = useRef<HTMLDivElement>(null);
+  const isFresh = useLocation().state?.justChecked;
   useEffect(() => {
-    heading.current?.scrollIntoView();
-  }, []);
+    if (isFresh) heading.current?.scrollIntoView();
+  }, [isFresh]);
   return (
     <div ref={heading} className="stack checked">
       <div className="spread">
         <h2>Verdicts</h2>
         <Link to={jobPath(jobId)}>Open the job</Link>
       </div>
-      <Loaded query={job}>{(job) => (job.decision ? <JobVerdicts jobId={jobId} /> : <Unfinished job={job} />)}</Loaded>
+      {isEdited ? (
+        <Notice label="unchecked" title="This text has not been checked">
+          It was edited after its last check. Verify it again.
+        </Notice>
+      ) : (
+        <Loaded query={job}>
+          {(job) => (job.decision ? <JobVerdicts jobId={jobId} /> : <Unfinished job={job} />)}
+        </Loaded>
+      )}
     </div>
   );
 }

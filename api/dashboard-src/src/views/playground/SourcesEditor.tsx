@@ -4,16 +4,15 @@ import { UploadButton } from "@/ui/buttons";
 import { Card } from "@/ui/Card";
 import { Choices, TextArea } from "@/ui/forms";
 import { Paged } from "@/ui/Table";
+import type { Draft, SentSource } from "./drafts";
 
-/** A source that is sent with the answer. Without an id, it goes by its position. */
-export interface Draft {
-  id?: string;
-  text: string;
-}
-
-/** Sources to paste or upload, and the stored ones as the form's field `stored`. */
-export function SourcesEditor({ sources, onChange }: { sources: Draft[]; onChange: (sources: Draft[]) => void }) {
+/** Sources to paste or upload, and the stored ones to tick. */
+export function SourcesEditor({ draft, onEdit }: { draft: Draft; onEdit: (change: Partial<Draft>) => void }) {
+  const { sources, stored: ticked } = draft;
   const stored = api.useInfiniteQuery("get", "/v1/sources", {}, paged);
+  const onChange = (sources: SentSource[]) => onEdit({ sources });
+  const tick = (id: string, on: boolean) =>
+    onEdit({ stored: on ? [...ticked, id] : ticked.filter((other) => other !== id) });
 
   function addFiles(files: { name: string; text: string }[]) {
     const kept = sources.filter(({ id, text }) => text && !files.some(({ name }) => name === id));
@@ -52,7 +51,15 @@ export function SourcesEditor({ sources, onChange }: { sources: Draft[]; onChang
       })}
       <Paged query={stored}>
         {(rows) =>
-          rows.length > 0 && <Choices label="Stored sources" name="stored" options={rows.map(({ id }) => id)} />
+          rows.length + ticked.length > 0 && (
+            <Choices
+              label="Stored sources"
+              name="stored"
+              options={[...new Set([...rows.map(({ id }) => id), ...ticked])]}
+              chosen={ticked}
+              onTick={tick}
+            />
+          )
         }
       </Paged>
     </Card>

@@ -1,6 +1,7 @@
 import { ThumbsDown, ThumbsUp } from "lucide-react";
 import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
+import { Only } from "@/api/rights";
 import { Badge, Tag } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
 import { Loaded } from "@/ui/states";
@@ -42,7 +43,9 @@ export function AskedClaim({
                 <ClaimVerdict claim={claim} />
                 <p className="answer text">{claim.text}</p>
                 <ClaimReasons claim={claim} />
-                <Marks passes={claim.label === "supported" || claim.label === "skipped"} {...marking} />
+                <Only right="review" otherwise={<small>Marking it takes a review key.</small>}>
+                  <Marks passes={claim.label === "supported" || claim.label === "skipped"} {...marking} />
+                </Only>
               </Card>
               <Card title="In its answer" aside={aside}>
                 <LastAsked {...texts} />

@@ -1,6 +1,8 @@
 import { useState } from "react";
-import { useSearchParams } from "react-router";
+import { useNavigate, useSearchParams } from "react-router";
 import { api, type Schemas } from "@/api/client";
+import { useMay } from "@/api/rights";
+import { withChanges } from "@/text/changes";
 import { count, percent, score, words } from "@/text/format";
 import { Badge } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
@@ -22,6 +24,7 @@ export function Calibration() {
     <>
       <Card title="Budget">
         <Form
+          key={search.toString()}
           submit="Fit the thresholds"
           onSubmit={({ text }) =>
             setSearch({ blocks: text("blocks"), alarms: text("alarms"), confidence: text("confidence") })
@@ -44,8 +47,12 @@ export function Calibration() {
   );
 }
 
-function Fit({ gate, thresholds, strata, checkers }: Schemas["ReviewFit"]) {
-  const policy = api.useQuery("get", "/v1/policy").data?.policy;
+function Fit({ thresholds, strata, checkers }: Schemas["ReviewFit"]) {
+  const navigate = useNavigate();
+  const mayApply = useMay("admin");
+  const fitted = thresholds.flatMap(({ status, setting, value }) =>
+    status === "fitted" ? { path: ["gate", setting], after: value } : [],
+  );
   const [replaying, setReplaying] = useState(false);
   return (
     <div className="columns with-aside">
@@ -56,14 +63,20 @@ function Fit({ gate, thresholds, strata, checkers }: Schemas["ReviewFit"]) {
         {thresholds.map((threshold) => (
           <Threshold key={threshold.setting} {...threshold} />
         ))}
-        {thresholds.some(({ status }) => status === "fitted") && (
+        {mayApply && fitted.length > 0 && (
           <div>
-            <button type="button" className="primary" disabled={!policy} onClick={() => setReplaying(true)}>
+            <button type="button" className="primary" onClick={() => setReplaying(true)}>
               See what would change
             </button>
           </div>
         )}
-        {replaying && <ApplyDialog policy={{ ...policy, gate }} onClose={() => setReplaying(false)} />}
+        {replaying && (
+          <ApplyDialog
+            edit={(policy) => withChanges(policy, fitted)}
+            onApplied={() => navigate("/settings")}
+            onClose={() => setReplaying(false)}
+          />
+        )}
       </div>
       <Card title="The sample" flush>
         <Table

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
 import { Link } from "react-router";
 import { api, ofJob, paged, quiet, readOnce, type Schemas } from "@/api/client";
-import { count } from "@/text/format";
+import { count, plural } from "@/text/format";
 import { Card } from "@/ui/Card";
 import { ChoiceFilter, useAddress } from "@/ui/filters";
 import { Empty, Failure, Loaded, Loading } from "@/ui/states";
@@ -21,7 +21,7 @@ function Drawn({ stratum }: { stratum?: Schemas["Stratum"] }) {
     "get",
     "/v1/reviews/queue",
     { params: { query: { stratum } } },
-    { ...paged, ...readOnce },
+    { ...paged, ...readOnce, gcTime: 0 },
   );
   const review = api.useMutation("post", "/v1/jobs/{job_id}/reviews", quiet);
   const [place, setPlace] = useState(0);
@@ -33,6 +33,7 @@ function Drawn({ stratum }: { stratum?: Schemas["Stratum"] }) {
       answer.claims.filter((claim) => !claim.review?.from_queue).map(({ index }) => ({ answer, index })),
     );
   const current = waiting[place];
+  const skipped = [...waiting.keys()].filter((index) => !(index in marks));
   const needsMore = place + 2 >= waiting.length && queue.hasNextPage && !queue.isFetching && !queue.error;
   useEffect(() => {
     if (needsMore) void queue.fetchNextPage();
@@ -46,7 +47,7 @@ function Drawn({ stratum }: { stratum?: Schemas["Stratum"] }) {
       {
         onSuccess() {
           setMarks({ ...marks, [place]: right });
-          setPlace(place + 1);
+          setPlace(skipped.find((index) => index > place) ?? waiting.length);
         },
       },
     );
@@ -74,6 +75,7 @@ function Drawn({ stratum }: { stratum?: Schemas["Stratum"] }) {
         {() => {
           if (current) return <AskedClaim key={place} {...current} marked={marks[place]} onMark={mark} />;
           if (queue.hasNextPage) return <Loading />;
+          if (skipped.length) return <Skipped number={skipped.length} onReturn={() => setPlace(skipped[0] ?? 0)} />;
           return (
             <Card flush>
               <Empty title="Nothing more waits for review">
@@ -85,5 +87,17 @@ function Drawn({ stratum }: { stratum?: Schemas["Stratum"] }) {
         }}
       </Loaded>
     </>
+  );
+}
+
+function Skipped({ number, onReturn }: { number: number; onReturn: () => void }) {
+  return (
+    <Card flush>
+      <Empty title={`You skipped ${plural(number, "claim")}`}>
+        <button type="button" onClick={onReturn}>
+          Review what still waits
+        </button>
+      </Empty>
+    </Card>
   );
 }

@@ -1,7 +1,9 @@
-import { Link, useNavigate } from "react-router";
-import { api, readOnce, type Schemas } from "@/api/client";
+import { Link } from "react-router";
+import { api, basedOn, readOnce, type Schemas } from "@/api/client";
+import { changesBetween, type Settings } from "@/text/changes";
 import { count, plural } from "@/text/format";
 import { Badge } from "@/ui/Badge";
+import { Changes } from "@/ui/Changes";
 import { Dialog } from "@/ui/dialogs";
 import { Form } from "@/ui/forms";
 import { Loaded } from "@/ui/states";
@@ -9,24 +11,43 @@ import { Table } from "@/ui/Table";
 import { DECISIONS } from "@/verdicts/decisions";
 import { jobPath } from "../jobs/parts";
 
-/** Replays a policy's gate over past answers, then offers to apply the policy. */
-export function ApplyDialog({ policy, onClose }: { policy: Schemas["ProjectPolicy"]; onClose: () => void }) {
-  const navigate = useNavigate();
-  const replay = api.useQuery("post", "/v1/policy/replay", { body: { gate: policy.gate ?? {} } }, readOnce);
-  const apply = api.useMutation("put", "/v1/policy", {
-    onSuccess({ version }) {
-      onClose();
-      navigate(`/settings?version=${version}`);
-    },
-  });
+interface Props {
+  /** Gives the policy to store, from the one in force. So what others have changed meanwhile stays. */
+  edit: (inForce: Settings) => Schemas["ProjectPolicy"];
+  onApplied: () => void;
+  onClose: () => void;
+}
+
+/** Shows what would change in the policy and in past decisions, then offers to apply it. */
+export function ApplyDialog({ edit, onApplied, onClose }: Props) {
+  const inForce = api.useQuery("get", "/v1/policy", undefined, readOnce);
+  const apply = api.useMutation("put", "/v1/policy", { onSuccess: onApplied });
   return (
-    <Dialog title="What this gate would have changed" onClose={onClose}>
-      <Form action={apply} submit="Apply the policy" onSubmit={() => apply.mutate({ body: policy })}>
-        <Loaded query={replay}>{(replay) => <Replay {...replay} />}</Loaded>
-        <small>Applying it affects new jobs only. Past decisions stay as they are.</small>
-      </Form>
+    <Dialog title="What would change" onClose={onClose}>
+      <Loaded query={inForce}>
+        {({ version, policy: before }) => {
+          const policy = edit(before);
+          return (
+            <Form
+              action={apply}
+              submit="Apply the policy"
+              disabled={changesBetween(before, policy).length === 0}
+              onSubmit={() => apply.mutate({ ...basedOn(version), body: policy })}
+            >
+              <Changes before={before} after={policy} />
+              <Replayed gate={policy.gate ?? {}} />
+              <small>Applying it affects new jobs only. Past decisions stay as they are.</small>
+            </Form>
+          );
+        }}
+      </Loaded>
     </Dialog>
   );
+}
+
+function Replayed({ gate }: { gate: Schemas["Policy"] }) {
+  const replay = api.useQuery("post", "/v1/policy/replay", { body: { gate } }, readOnce);
+  return <Loaded query={replay}>{(replay) => <Replay {...replay} />}</Loaded>;
 }
 
 function Replay({ answers, truncated, before, after, changes }: Schemas["Replay"]) {

@@ -1,6 +1,8 @@
 import { useState } from "react";
 import { Link } from "react-router";
-import { api, paged, readOnce, type Schemas } from "@/api/client";
+import { api, paged, readOnce } from "@/api/client";
+import { useMay } from "@/api/rights";
+import { changesBetween, type Settings, withChanges } from "@/text/changes";
 import { Badge } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
 import { Time } from "@/ui/figures";
@@ -18,7 +20,19 @@ export function Policy() {
   const shown = api.useQuery("get", "/v1/policy", { params: { query } }, readOnce);
   const versions = api.useInfiniteQuery("get", "/v1/policy/versions", {}, paged);
   const fields = usePolicyFields();
-  const [draft, setDraft] = useState<Schemas["ProjectPolicy"]>();
+  const [draft, setDraft] = useState<Settings>();
+  const mayApply = useMay("admin");
+
+  /** A version that was chosen is stored whole. Otherwise only what was edited here changes. */
+  const edit = (inForce: Settings) =>
+    query.version ? { ...draft } : withChanges(inForce, changesBetween(shown.data?.policy ?? {}, draft ?? {}));
+
+  function showApplied() {
+    setDraft(undefined);
+    if (query.version) address.set("version", undefined);
+    else void shown.refetch();
+  }
+
   const inForce = versions.data?.pages[0]?.items[0]?.version ?? 0;
   return (
     <div className="columns with-aside">
@@ -30,14 +44,20 @@ export function Policy() {
                 <Form
                   key={version}
                   submit="See what would change"
+                  disabled={!mayApply}
                   onSubmit={(values) => setDraft(readPolicy(fields, values))}
                 >
                   {version < inForce && (
                     <Notice label="flagged" title={`This is version ${version}`}>
-                      Version {inForce} is in force. Applying this one stores it again as the next.
+                      Version {inForce} is in force.{" "}
+                      {query.version
+                        ? "Applying this one stores it again as the next."
+                        : "Applying changes only what you edit here."}
                     </Notice>
                   )}
-                  <PolicyControls fields={fields} policy={policy} />
+                  <fieldset className="stack" disabled={!mayApply}>
+                    <PolicyControls fields={fields} policy={policy} />
+                  </fieldset>
                 </Form>
               )}
             </Loaded>
@@ -61,7 +81,7 @@ export function Policy() {
           ]}
         />
       </Card>
-      {draft && <ApplyDialog policy={draft} onClose={() => setDraft(undefined)} />}
+      {draft && <ApplyDialog edit={edit} onApplied={showApplied} onClose={() => setDraft(undefined)} />}
     </div>
   );
 }

@@ -2,7 +2,7 @@ import { useState } from "react";
 import { useConnections } from "@/api/client";
 import { words } from "@/text/format";
 import { Card } from "@/ui/Card";
-import { Checkbox, Choices, Input, Options, Select, type Values } from "@/ui/forms";
+import { Checkbox, Choices, Input, Options, Select, TextArea, type Values } from "@/ui/forms";
 import type { PolicyField } from "./policyFields";
 
 type Section = Record<string, unknown>;
@@ -82,7 +82,7 @@ function Control({ field, path, value }: { field: PolicyField; path: string; val
         <Options of={field.enum} />
       </Select>
     );
-  if (field.type === "string") return <Input {...given} />;
+  if (field.type === "string") return <TextArea {...given} rows={3} />;
   const min = field.minimum ?? field.exclusiveMinimum;
   return <Input {...given} type="number" min={min} max={field.maximum} step={field.type === "integer" ? 1 : "any"} />;
 }

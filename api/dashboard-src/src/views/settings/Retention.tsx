@@ -1,16 +1,19 @@
-import { api } from "@/api/client";
+import { api, basedOn } from "@/api/client";
 import { plural } from "@/text/format";
 import { Card } from "@/ui/Card";
+import { Changes } from "@/ui/Changes";
 import { Ask } from "@/ui/dialogs";
-import { Input } from "@/ui/forms";
+import { Input, type Values } from "@/ui/forms";
 import { Loaded } from "@/ui/states";
+
+const retentionOf = (values: Values) => ({ retention_days: values.number("days") ?? null });
 
 export function Retention() {
   const project = api.useQuery("get", "/v1/project");
   const save = api.useMutation("patch", "/v1/project");
   return (
     <Loaded query={project}>
-      {({ retention_days: days }) => (
+      {({ retention_days: days, revision }) => (
         <Card title="How long jobs are kept">
           <p>
             {days
@@ -24,7 +27,8 @@ export function Retention() {
               title="Change the retention"
               submit="Save"
               action={save}
-              input={(values) => ({ body: { retention_days: values.number("days") ?? null } })}
+              input={(values) => ({ ...basedOn(revision), body: retentionOf(values) })}
+              preview={(values) => <Changes before={{ retention_days: days }} after={retentionOf(values)} />}
             >
               <Input
                 label="Days"

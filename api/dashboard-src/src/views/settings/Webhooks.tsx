@@ -1,7 +1,9 @@
-import { api, pagedLive, type Schemas } from "@/api/client";
+import { api, basedOn, pagedLive, type Schemas } from "@/api/client";
+import { Only } from "@/api/rights";
 import { Badge, Tag } from "@/ui/Badge";
 import { ActionButton, SecretDialog } from "@/ui/buttons";
 import { Card } from "@/ui/Card";
+import { Changes } from "@/ui/Changes";
 import { Ask } from "@/ui/dialogs";
 import { Checkbox, Choices, Input, type Values } from "@/ui/forms";
 import { Empty, Loaded } from "@/ui/states";
@@ -11,8 +13,20 @@ import { Deliveries } from "./Deliveries";
 type Webhook = Schemas["WebhookView"];
 
 const fieldsOf = (values: Values) => ({ url: values.text("url"), events: values.all("events") });
+const editOf = (values: Values) => ({ ...fieldsOf(values), enabled: !!values.text("enabled") });
 
 export function Webhooks() {
+  return (
+    <>
+      <Only right="admin">
+        <Subscribed />
+      </Only>
+      <Deliveries title="Deliveries" filter={{}} />
+    </>
+  );
+}
+
+function Subscribed() {
   const webhooks = api.useInfiniteQuery("get", "/v1/webhooks", {}, pagedLive);
   const create = api.useMutation("post", "/v1/webhooks", { gcTime: 0 });
   const add = (
@@ -28,25 +42,22 @@ export function Webhooks() {
     </Ask>
   );
   return (
-    <>
-      <Card title="Webhooks" aside={add} flush>
-        <SecretDialog title="Its signing secret" secret={create.data?.secret} onClose={create.reset} />
-        <Paged query={webhooks}>
-          {(rows) =>
-            rows.length ? (
-              <ul className="items">
-                {rows.map((webhook) => (
-                  <Item key={webhook.id} webhook={webhook} />
-                ))}
-              </ul>
-            ) : (
-              <Empty title="No webhooks">Add one to hear of blocked answers as they happen.</Empty>
-            )
-          }
-        </Paged>
-      </Card>
-      <Deliveries title="Deliveries" filter={{}} />
-    </>
+    <Card title="Webhooks" aside={add} flush>
+      <SecretDialog title="Its signing secret" secret={create.data?.secret} onClose={create.reset} />
+      <Paged query={webhooks}>
+        {(rows) =>
+          rows.length ? (
+            <ul className="items">
+              {rows.map((webhook) => (
+                <Item key={webhook.id} webhook={webhook} />
+              ))}
+            </ul>
+          ) : (
+            <Empty title="No webhooks">Add one to hear of blocked answers as they happen.</Empty>
+          )
+        }
+      </Paged>
+    </Card>
   );
 }
 
@@ -87,7 +98,8 @@ function Item({ webhook }: { webhook: Webhook }) {
             title="Edit the webhook"
             submit="Save"
             action={change}
-            input={(values) => ({ ...own, body: { ...fieldsOf(values), enabled: !!values.text("enabled") } })}
+            input={(values) => ({ ...own, ...basedOn(webhook.revision), body: editOf(values) })}
+            preview={(values) => <Changes before={webhook} after={editOf(values)} />}
           >
             <Fields {...webhook} />
             <Checkbox label="Enabled" name="enabled" defaultChecked={webhook.enabled} />

@@ -1,5 +1,5 @@
-import { Link, useNavigate, useParams } from "react-router";
-import { api, paged, quiet } from "@/api/client";
+import { Link, useLocation, useNavigate } from "react-router";
+import { api, basedOn, isGone, paged, quiet } from "@/api/client";
 import { count } from "@/text/format";
 import { Badge } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
@@ -13,11 +13,13 @@ import { PagedTable } from "@/ui/Table";
 import { SourceText } from "./SourceText";
 
 export function SourcePage() {
-  const path = { source_id: useParams().id ?? "" };
+  // Not the router's parameter, in which an id's own "%2F" has become a slash.
+  const path = { source_id: decodeURIComponent(useLocation().pathname.split("/")[2] ?? "") };
   const address = useAddress();
   const navigate = useNavigate();
   const query = { version: Number(address.get("version")) || undefined };
   const source = api.useQuery("get", "/v1/sources/{source_id}", { params: { path, query } });
+  const newest = api.useQuery("get", "/v1/sources/{source_id}", { params: { path, query: {} } });
   const versions = api.useInfiniteQuery("get", "/v1/sources/{source_id}/versions", { params: { path } }, paged);
   const save = api.useMutation("put", "/v1/sources/{source_id}", {
     onSuccess: () => address.set("version", undefined),
@@ -28,7 +30,7 @@ export function SourcePage() {
   });
   const latest = versions.data?.pages[0]?.items[0]?.version;
 
-  const actions = source.data && (
+  const actions = source.data && !isGone(source.error) && (
     <>
       <Ask
         button="Delete"
@@ -40,16 +42,26 @@ export function SourcePage() {
         <p>New jobs can no longer name it. The versions that jobs pinned stay until those jobs are erased.</p>
         <Checkbox name="erase" label="Erase those versions too" hint="Their jobs can then show no evidence." />
       </Ask>
-      <Ask
-        button="Edit"
-        className="primary"
-        title="Edit the source"
-        submit="Save as a new version"
-        action={save}
-        input={(values) => ({ params: { path }, body: { title: values.optional("title"), text: values.text("text") } })}
-      >
-        <SourceText initial={source.data.text} title={source.data.title} />
-      </Ask>
+      {newest.data && !isGone(newest.error) && (
+        <Loaded query={newest}>
+          {(newest) => (
+            <Ask
+              button="Edit"
+              className="primary"
+              title="Edit the source"
+              submit="Save as a new version"
+              action={save}
+              input={(values) => ({
+                params: { path },
+                ...basedOn(newest.version),
+                body: { title: values.optional("title"), text: values.text("text") },
+              })}
+            >
+              <SourceText initial={source.data.text} title={source.data.title} replaces={newest.text} />
+            </Ask>
+          )}
+        </Loaded>
+      )}
     </>
   );
   return (
@@ -68,19 +80,21 @@ export function SourcePage() {
             )}
           </Loaded>
         </div>
-        <Card title="Versions" flush>
-          <PagedTable
-            query={versions}
-            columns={[
-              {
-                name: "Version",
-                cell: ({ version }) => <Link to={address.link("version", `${version}`)}>Version {version}</Link>,
-              },
-              { name: "Characters", kind: "number", cell: (row) => count(row.characters) },
-              { name: "Saved", kind: "number", cell: (row) => <Time at={row.created_at} /> },
-            ]}
-          />
-        </Card>
+        {!isGone(versions.error) && (
+          <Card title="Versions" flush>
+            <PagedTable
+              query={versions}
+              columns={[
+                {
+                  name: "Version",
+                  cell: ({ version }) => <Link to={address.link("version", `${version}`)}>Version {version}</Link>,
+                },
+                { name: "Characters", kind: "number", cell: (row) => count(row.characters) },
+                { name: "Saved", kind: "number", cell: (row) => <Time at={row.created_at} /> },
+              ]}
+            />
+          </Card>
+        )}
       </div>
     </Page>
   );

@@ -1,9 +1,18 @@
 import { useState } from "react";
 import { UploadButton } from "@/ui/buttons";
+import { ChangedLines } from "@/ui/Changes";
 import { Input, TextArea } from "@/ui/forms";
 
 /** The fields `title` and `text` of a form. The text is typed or read from a file. */
-export function SourceText({ initial = "", title }: { initial?: string; title?: string | null }) {
+export function SourceText({
+  initial = "",
+  title,
+  replaces,
+}: {
+  initial?: string;
+  title?: string | null;
+  replaces?: string;
+}) {
   const [text, setText] = useState(initial);
   return (
     <>
@@ -15,6 +24,7 @@ export function SourceText({ initial = "", title }: { initial?: string; title?: 
         <UploadButton onRead={([file]) => setText(file?.text ?? text)}>Read a file</UploadButton>
         <small>PDF, Word, HTML, Markdown, JSON or text</small>
       </div>
+      {replaces !== undefined && <ChangedLines before={replaces} after={text} />}
     </>
   );
 }

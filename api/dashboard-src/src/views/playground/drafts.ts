@@ -1,0 +1,49 @@
+import type { Schemas } from "@/api/client";
+import { session } from "@/api/session";
+import { readConversation } from "./ConversationEditor";
+
+/** A source that is sent with the answer. Without an id, it goes by its position. */
+export interface SentSource {
+  id?: string;
+  title?: string | null;
+  text: string;
+}
+
+/** What the playground's form holds. */
+export interface Draft {
+  conversation: string;
+  question: string;
+  answer: string;
+  sources: SentSource[];
+  /** Ids of stored sources. */
+  stored: string[];
+}
+
+export const BLANK: Draft = { conversation: "", question: "", answer: "", sources: [{ text: "" }], stored: [] };
+
+/** By job, the form as it was checked and as it was last edited. In memory only, so that no text rests on a disk. */
+export const remembered = new Map<string | undefined, { checked: Draft; edited: Draft }>();
+session.subscribe(() => remembered.clear());
+
+/** A job's case, to edit. */
+export function draftOf({ messages, history, question, answer, sources }: Schemas["CaseView"]): Draft {
+  const said = messages?.length ? messages : history;
+  const sent = sources
+    .filter(({ version }) => !version)
+    .map(({ id, title, text }) => ({ id, title, text: text ?? "" }));
+  return {
+    conversation: said.length ? JSON.stringify(said, null, 2) : "",
+    question: question ?? "",
+    answer,
+    sources: sent.length ? sent : BLANK.sources,
+    stored: sources.filter(({ version }) => version).map(({ id }) => id),
+  };
+}
+
+/** The body that has a draft verified. */
+export function bodyOf({ conversation, question, answer, sources, stored }: Draft) {
+  const sent = sources.flatMap((source, index) => (source.text ? { ...source, id: source.id ?? `${index + 1}` } : []));
+  const { messages, system } = readConversation(conversation) ?? {};
+  if (system) sent.push({ id: "system", text: system });
+  return { messages, question: question || null, answer: answer || undefined, sources: sent, source_ids: stored };
+}
