@@ -1,5 +1,6 @@
 """Gives the same token ids with both major versions of `tokenizers`, since `transformers` needs the earlier one."""
 
+from collections.abc import Callable
 from typing import Any
 
 import tokenizers
@@ -30,12 +31,8 @@ class Tokenizer:
     def _encode(self, texts: tuple[str, ...], *, add_special_tokens: bool) -> tokenizers.Encoding:
         # The library rejects a lone surrogate.
         texts = tuple(text.encode(errors="replace").decode() for text in texts)
-        encoding: tokenizers.Encoding
-        if _COMPILES:
-            text_or_pair = texts if len(texts) > 1 else texts[0]
-            encoding = self._tokenizer.encode(
-                text_or_pair, add_special_tokens=add_special_tokens, encode_special_tokens=True
-            )
-        else:
-            encoding = self._tokenizer.encode(*texts, add_special_tokens=add_special_tokens)
-        return encoding
+        encode: Callable[..., tokenizers.Encoding] = self._tokenizer.encode
+        if not _COMPILES:
+            return encode(*texts, add_special_tokens=add_special_tokens)
+        text_or_pair = texts if len(texts) > 1 else texts[0]
+        return encode(text_or_pair, add_special_tokens=add_special_tokens, encode_special_tokens=True)
