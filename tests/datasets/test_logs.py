@@ -102,7 +102,7 @@ def test_paths_find_the_fields_of_any_shape():
 
 
 def test_paths_name_the_columns_of_a_table():
-    rows = "Customer said;Bot's reply;Meta", 'Helmets?;Included.;"{""chat"": 7}"', "Locks?;;"
+    rows = "CUSTOMER SAID;Bot's reply;Meta", 'Helmets?;Included.;"{""chat"": 7}"', "Locks?;;"
     cases = log(*rows, name="a.csv", fields=["question=Customer said", "answer=Bot's reply", "id=Meta.chat"])
     assert [(case.id, case.question, case.answer) for case in cases] == [
         ("7", "Helmets?", "Included."),

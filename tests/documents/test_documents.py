@@ -41,6 +41,16 @@ def test_a_pdfs_table_stays_a_table_apart_from_the_running_head(read, ruled):
     assert text == f"Handbook   Page 1\n\n{TABLE}\n\nPrices include tax.\n\f"
 
 
+def test_names_beside_their_values_have_no_header(read):
+    rows = [("Return window", "30 days"), ("Fee", "$15")]
+    assert read("a.pdf", pdf(columns(rows))).text == "- Return window: 30 days\n- Fee: $15\n\f"
+
+
+def test_a_cell_that_nearly_touches_the_next_stays_in_its_column(read):
+    rows = [PRICES[0], ("Puncture-repair-and-new-tube", "$15", "1 hour")]
+    assert "| Puncture-repair-and-new-tube | $15 | 1 hour |" in read("a.pdf", pdf(columns(rows))).text
+
+
 def test_a_ruled_cell_may_wrap_or_be_empty(read):
     rows = [PRICES[0], ("Puncture\nrepair", "", "1 hour")]
     assert "| Puncture repair |  | 1 hour |" in read("a.pdf", pdf(columns(rows, ruled=True))).text

@@ -30,7 +30,8 @@ def csv_rows(lines: Lines, named: Mapping[str, str]) -> Iterator[tuple[int, dict
         if field and uses[column.casefold()] > 1:
             raise RowError(header_line, f"two columns are named {column!r}. Rename or remove one.")
     # The others are only for an error to name.
-    columns = [(place, column, fields[place]) for place, column in enumerate(header) if fields[place] or place < SHOWN]
+    names = [_as_named(column, named) for column in header]
+    columns = [(place, column, fields[place]) for place, column in enumerate(names) if fields[place] or place < SHOWN]
     for line, cells in _records(lines, delimiter, header_line):
         if [*map(str.strip, cells)] == header:
             continue
@@ -44,9 +45,13 @@ def csv_rows(lines: Lines, named: Mapping[str, str]) -> Iterator[tuple[int, dict
         yield line, _row(line, cells, columns, named)
 
 
+def _as_named(column: str, named: Mapping[str, str]) -> str:
+    return next((name for name in named if name.casefold() == column.casefold()), column)
+
+
 def _field(column: str, named: Mapping[str, str]) -> str | None:
     """A column that holds a call's fields as JSON stays text until the row is unwrapped."""
-    return named.get(column) or field_of(column) or (NESTED if column in ALWAYS_JSON else None)
+    return named.get(_as_named(column, named)) or field_of(column) or (NESTED if column in ALWAYS_JSON else None)
 
 
 def _row(

@@ -13,6 +13,7 @@ from upheld.errors import InputError
 
 MOST_MEMORY = 1_500_000_000
 MOST_SECONDS = 300
+"""Of CPU time, so that a busy machine refuses no file that an idle one would read."""
 
 
 def convert(kind: str, content: bytes) -> Extracted:
@@ -39,7 +40,7 @@ def serve() -> None:
     while request := sys.stdin.buffer.readline():
         kind, size = request.decode().split()
         content = sys.stdin.buffer.read(int(size))
-        signal.alarm(MOST_SECONDS)
+        signal.setitimer(signal.ITIMER_PROF, MOST_SECONDS)  # Its signal ends the process, even inside C code.
         try:
             reply = convert(kind, content)._asdict()
         except InputError as error:
@@ -50,7 +51,7 @@ def serve() -> None:
             raise
         except Exception:  # Each library has its own errors for a bad file, and lets others through.
             reply = {"problem": f"it is damaged, or is not a {kind} file."}
-        signal.alarm(0)
+        signal.setitimer(signal.ITIMER_PROF, 0)
         print(json.dumps(reply), flush=True)
 
 

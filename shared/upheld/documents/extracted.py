@@ -27,4 +27,6 @@ def markdown_table(rows: Sequence[Sequence[str]]) -> str:
     if len(columns) == 1 or len(cleaned) == 1:  # A box around some text.
         return "\n\n".join(" ".join(filter(None, row)) for row in cleaned)
     header, *body = zip(*columns, strict=True)
+    if len(header) == 2 and any(map(str.isdigit, header[1])):  # Names beside their values, with no header.
+        return "\n".join(f"- {name.rstrip(':')}: {value}" for name, value in (header, *body))
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))

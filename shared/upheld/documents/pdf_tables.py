@@ -98,9 +98,16 @@ def _in_columns(line: Line, columns: list[Cell]) -> list[str]:
         return [cell.text for cell in line.cells]
     cells: list[list[str]] = [[] for _ in columns]
     for word in line.words:
-        column = max((number for number, each in enumerate(columns) if each.left < word.right), default=0)
+        column = _column_of(word, columns)
         cells[column].append(word.text)
     return [" ".join(words) for words in cells]
+
+
+def _column_of(word: Cell, columns: list[Cell]) -> int:
+    """The one that it starts in, or else the last that starts before its middle."""
+    middle = (word.left + word.right) / 2
+    starts_in = (number for number, each in enumerate(columns) if each.left - 1 <= word.left < each.right)
+    return next(starts_in, max((number for number, each in enumerate(columns) if each.left < middle), default=0))
 
 
 def continued(above: Sequence[Line | Table], blocks: Sequence[Line | Table]) -> list[Line | Table]:
