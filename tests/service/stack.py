@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import psycopg
 import pytest
@@ -24,6 +24,7 @@ from upheld.queue.runtime import Runtime
 from upheld.queue.steps import Kind
 from upheld.server.settings import ServerSettings
 from upheld.service import setup
+from upheld.service.ledger import service as ledger
 from upheld.service.webhooks.steps import queue_due_deliveries
 from upheld.service.wiring import WIRING
 from upheld.stack import ports
@@ -114,6 +115,7 @@ class Rig:
         self.runtime, self.http, self.scorer = runtime, http, scorer
         self.operator = Api(http, runtime.settings.secret("operator_key"))
         self.project = self.operator.new_project()
+        self.tampered = False
 
     def work(self, batch=8):
         """Run every task that is due, but for deliveries, until none is."""
@@ -171,9 +173,15 @@ class Rig:
 
     def sql(self, statement, *values, role="owner_database_url"):
         """Run a statement as the owner of the tables, and give its rows."""
+        self.tampered |= not statement.startswith(("SELECT", "UPDATE tasks"))
         with psycopg.connect(self.runtime.settings.secret(role), autocommit=True) as connection:
             cursor = connection.execute(statement, values or None)
             return cursor.fetchall() if cursor.description else None
+
+    def check_ledger(self):
+        """Whatever a test did through the API, no job may seem to have been changed."""
+        if not self.tampered:
+            assert ledger.verify(self.runtime, UUID(self.project.id)).problem is None
 
     def skip_ahead(self):
         """Make every lease run out and every retry fall due."""
@@ -215,7 +223,9 @@ def make_rig(stack, migrated_template, verifier):
             runtime = Runtime(settings_for(stack, database, **RIG_SETTINGS | settings), WIRING)
             cleanup.callback(administer, stack, f"DROP DATABASE {database} WITH (FORCE)")
             cleanup.callback(runtime.engine.dispose)
-            return Rig(runtime, cleanup.enter_context(TestClient(create_app(runtime))), verifier.scorer)
+            rig = Rig(runtime, cleanup.enter_context(TestClient(create_app(runtime))), verifier.scorer)
+            cleanup.callback(rig.check_ledger)
+            return rig
 
         yield make
 

@@ -164,7 +164,7 @@ def test_a_step_that_raises_fails_only_its_own_job_and_quotes_nothing(rig):
 
 def test_an_outcome_that_cannot_be_stored_fails_only_its_own_job_and_says_so(rig):
     def run(batch):
-        return [Done({}, {"risk": 0.5 if work.job.request["n"] else float("nan")}) for work in batch]
+        return [Done({}, {"score": 0.5 if work.job.request["n"] else float("nan")}) for work in batch]
 
     unstorable, neighbour = submit(rig, steps_of(run, batched=True), 2)
     rig.run_batch(Pool.PROVIDERS)

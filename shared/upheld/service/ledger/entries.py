@@ -13,6 +13,7 @@ from upheld.ledger import records
 from upheld.queue.steps import Status
 from upheld.queue.tables import Job
 from upheld.service.jobs.erasure import ERASED
+from upheld.service.verifications.steps import used_pins
 from upheld.store.columns import Json
 
 Comparison = tuple[str, Any, Any]
@@ -69,7 +70,7 @@ def _compare_digested(job: Job, result: Json, entry: Json) -> Iterator[Compariso
 def _compare_case(job: Job, entry: Json) -> Iterator[Comparison]:
     case, key = job.request["case"], job.digest_key
     yield "answer", records.digest(key, case["answer"]), entry["answer"]
-    pinned = [(pin["uuid"], pin["version"]) for pin in job.request["pins"]]
+    pinned = [(pin["uuid"], pin["version"]) for pin in used_pins(job.request)]
     yield "sources", pinned, [(each["uuid"], each["version"]) for each in entry["source_versions"]]
     sent = [records.digest(key, source["text"]) for source in case["sources"]]
     yield "sources", sent, entry["sources"][: len(entry["sources"]) - len(pinned)]
@@ -80,7 +81,7 @@ def _compare_case(job: Job, entry: Json) -> Iterator[Comparison]:
 
 def _compare_claims(job: Job, result: Json, entry: Json) -> Iterator[Comparison]:
     case = job.request["case"]
-    source_ids = [source["id"] for source in [*case["sources"], *job.request["pins"]]]
+    source_ids = [source["id"] for source in [*case["sources"], *used_pins(job.request)]]
 
     def source_id(place: Json) -> str:
         return source_ids[place["source"] - 1] if "source" in place else message_id(place["message"])
