@@ -15,6 +15,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import cycle
 from socketserver import TCPServer
 from typing import Any
 from uuid import UUID
@@ -113,13 +114,16 @@ class Trial:
         """Gives the jobs that it holds."""
         pid = self.stack.pids()["worker-cpu"]
 
+        # Short bursts catch it on a quick machine, and long ones let it get anywhere on a busy one.
+        bursts = cycle((0.01, 0.03, 0.1, 0.3, 1))
+
         def caught() -> list[UUID]:
             if not self.stack.sql(
                 "SELECT id FROM tasks WHERE project_id = %s AND pool = 'inference' AND lease IS NULL", self._project
             ):
                 self.send(8)[-1].result()
             os.kill(pid, signal.SIGCONT)
-            time.sleep(0.01)
+            time.sleep(next(bursts))
             freeze(pid)
             return self.stack.sql(f"{LEASED} AND project_id = %s AND job_id <> ALL(%s)", self._project, not_its)
 

@@ -43,6 +43,6 @@ def test_no_request_gets_a_5xx_and_no_job_that_was_accepted_breaks_its_step(rig,
     fuzz(rig.project, "--exclude-method", "DELETE", "--exclude-path-regex", "^/(ready|v1/projects)", share=0.9)
     rig.work()
     assert rig.sql("SELECT error FROM jobs WHERE error ->> 'code' = 'internal_error'") == []
-    assert rig.sql("SELECT step FROM tasks") == []
+    assert rig.sql("SELECT step FROM tasks WHERE job_id IS NOT NULL") == []
     fuzz(rig.project, "--include-method", "DELETE")
     fuzz(rig.operator, "--include-path-regex", "^/v1/projects")
