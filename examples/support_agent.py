@@ -3,7 +3,7 @@
     OPENAI_BASE_URL=http://127.0.0.1:8000/v1 OPENAI_API_KEY=UPHELD_KEY CHAT_MODEL=CONNECTION \\
         python examples/support_agent.py "Please cancel order 4417."
 
-docs/guard-a-support-bot.md sets up the key and the connection.
+docs/gateway.md sets up the key and the connection.
 """
 
 import json
