@@ -13,12 +13,14 @@ ONE_LINE = r"^[^\x00-\x1f\x7f]+$"
 WEB_ADDRESS = r"^https?://"
 PATH_SEGMENT = r"^[^/.\x00-\x1f\x7f][^/\x00-\x1f\x7f]*$"
 PLAIN_NAME = r"^\w[\w .+-]*$"
+ASCII_NAME = r"^[A-Za-z0-9][A-Za-z0-9._-]*$"
 _PATTERNS_IN_WORDS = {
     NOT_BLANK: "must not be blank",
     ONE_LINE: "must be one line, with no control characters",
     WEB_ADDRESS: "must start with http:// or https://",
     PATH_SEGMENT: "must not be empty, start with a dot, or have a slash or a control character",
     PLAIN_NAME: "must start with a letter or a digit, and have only those, spaces and . + - _",
+    ASCII_NAME: "must start with a letter from A to Z or a digit, and have only those and . - _",
 }
 """The patterns that fields must match, each with what a user is told of a value that does not."""
 

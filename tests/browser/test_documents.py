@@ -4,7 +4,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.service.stack import eventually
+from tests.service.stack import BLOCKED, SOURCE, eventually
 
 DOCS = Path(__file__).parents[2] / "examples" / "audit" / "docs"
 WRONG = "You can return a bike within 60 days of delivery."
@@ -37,3 +37,15 @@ def test_a_pdf_is_read_into_a_source(user):
     user.press("Add a source")
     user.upload("Read a file", "returns.pdf", (DOCS / "returns.pdf").read_bytes())
     eventually(lambda: "Helmets cannot be returned." in user.field("Text").input_value())
+
+
+def test_a_job_that_named_a_collection_is_edited_with_it(user, project):
+    project.ok("PUT", "/v1/collections/help", {"documents": [{"name": "repairs.md", "text": SOURCE}]})
+    job = project.finished(project.submit({"answer": BLOCKED["answer"], "collection": "help"}))
+    page = user.open(f"/playground?job={job['id']}")
+    expect(page.get_by_role("combobox", name="Collection")).to_have_value("help")
+
+    page.get_by_role("textbox", name="Answer").fill(SOURCE)
+    user.press("Verify")
+
+    user.sees("1 claim: 1 supported.")

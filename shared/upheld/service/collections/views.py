@@ -6,9 +6,10 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from upheld.domain.case import Text
+from upheld.errors import ASCII_NAME
 from upheld.server.views import Form, Name, View
 
-CollectionName = Annotated[str, Field(max_length=60, pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$")]
+CollectionName = Annotated[str, Field(max_length=60, pattern=ASCII_NAME)]
 
 
 class DocumentForm(Form):

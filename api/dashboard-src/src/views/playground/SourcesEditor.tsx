@@ -2,7 +2,7 @@ import { Plus, X } from "lucide-react";
 import { api, paged } from "@/api/client";
 import { UploadButton } from "@/ui/buttons";
 import { Card } from "@/ui/Card";
-import { Choices, TextArea } from "@/ui/forms";
+import { Choices, Options, Select, TextArea } from "@/ui/forms";
 import { Paged } from "@/ui/Table";
 import type { Draft, SentSource } from "./drafts";
 
@@ -10,6 +10,10 @@ import type { Draft, SentSource } from "./drafts";
 export function SourcesEditor({ draft, onEdit }: { draft: Draft; onEdit: (change: Partial<Draft>) => void }) {
   const { sources, stored: ticked } = draft;
   const stored = api.useInfiniteQuery("get", "/v1/sources", {}, paged);
+  const listed = api.useQuery("get", "/v1/collections", { params: { query: { limit: 500 } } }).data?.items ?? [];
+  const collections = [
+    ...new Set([...listed.map(({ name }) => name), ...(draft.collection ? [draft.collection] : [])]),
+  ];
   const onChange = (sources: SentSource[]) => onEdit({ sources });
   const tick = (id: string, on: boolean) =>
     onEdit({ stored: on ? [...ticked, id] : ticked.filter((other) => other !== id) });
@@ -62,6 +66,16 @@ export function SourcesEditor({ draft, onEdit }: { draft: Draft; onEdit: (change
           )
         }
       </Paged>
+      {collections.length > 0 && (
+        <Select
+          label="Collection"
+          value={draft.collection ?? ""}
+          onChange={({ target }) => onEdit({ collection: target.value || undefined })}
+        >
+          <option value="">None</option>
+          <Options of={collections} name={String} />
+        </Select>
+      )}
     </Card>
   );
 }

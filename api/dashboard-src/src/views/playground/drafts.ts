@@ -17,16 +17,24 @@ export interface Draft {
   sources: SentSource[];
   /** Ids of stored sources. */
   stored: string[];
+  collection?: string;
 }
 
-export const BLANK: Draft = { conversation: "", question: "", answer: "", sources: [{ text: "" }], stored: [] };
+export const BLANK: Draft = {
+  conversation: "",
+  question: "",
+  answer: "",
+  sources: [{ text: "" }],
+  stored: [],
+  collection: undefined,
+};
 
 /** By job, the form as it was checked and as it was last edited. In memory only, so that no text rests on a disk. */
 export const remembered = new Map<string | undefined, { checked: Draft; edited: Draft }>();
 session.subscribe(() => remembered.clear());
 
 /** A job's case, to edit. */
-export function draftOf({ messages, history, question, answer, sources }: Schemas["CaseView"]): Draft {
+export function draftOf({ messages, history, question, answer, sources, collection }: Schemas["CaseView"]): Draft {
   const said = messages?.length ? messages : history;
   const sent = sources
     .filter(({ version }) => !version)
@@ -36,14 +44,22 @@ export function draftOf({ messages, history, question, answer, sources }: Schema
     question: question ?? "",
     answer,
     sources: sent.length ? sent : BLANK.sources,
-    stored: sources.filter(({ version }) => version).map(({ id }) => id),
+    stored: sources.filter(({ version, stored_as }) => version && !stored_as).map(({ id }) => id),
+    collection: collection?.name,
   };
 }
 
 /** The body that has a draft verified. */
-export function bodyOf({ conversation, question, answer, sources, stored }: Draft) {
+export function bodyOf({ conversation, question, answer, sources, stored, collection }: Draft) {
   const sent = sources.flatMap((source, index) => (source.text ? { ...source, id: source.id ?? `${index + 1}` } : []));
   const { messages, system } = readConversation(conversation) ?? {};
   if (system) sent.push({ id: "system", text: system });
-  return { messages, question: question || null, answer: answer || undefined, sources: sent, source_ids: stored };
+  return {
+    messages,
+    question: question || null,
+    answer: answer || undefined,
+    sources: sent,
+    source_ids: stored,
+    collection,
+  };
 }

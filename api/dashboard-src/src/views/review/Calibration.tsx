@@ -11,11 +11,13 @@ import { Loaded, Notice } from "@/ui/states";
 import { Table } from "@/ui/Table";
 import { ApplyDialog } from "../settings/ApplyDialog";
 
+// Not given to the router, which forgets its defaults once the address has been set.
+const DEFAULTS: Record<string, string> = { blocks: "1" };
 const PERCENT = { type: "number", min: 0.01, max: 99.99, step: "any" };
 
 export function Calibration() {
-  const [search, setSearch] = useSearchParams({ blocks: "1" });
-  const given = (name: string) => search.get(name) ?? "";
+  const [search, setSearch] = useSearchParams();
+  const given = (name: string) => search.get(name) ?? DEFAULTS[name] ?? "";
   const shareOf = (name: string) => Number(given(name)) / 100 || undefined;
   const query = { false_blocks: shareOf("blocks"), false_alarms: shareOf("alarms"), confidence: shareOf("confidence") };
   const fit = api.useQuery("get", "/v1/reviews/fit", { params: { query } });

@@ -28,6 +28,8 @@ _TRIM_BASELINES = """UPDATE evaluation_baselines SET name = btrim(name) WHERE id
 
 def upgrade() -> None:
     op.get_bind().exec_driver_sql(_SEARCH_TEXT)
+    # A hardened server gives this to no role by default.
+    op.execute("GRANT EXECUTE ON FUNCTION search_text TO PUBLIC")
     # English with no stop words, since "Will" and "May" are names too.
     op.execute("CREATE TEXT SEARCH DICTIONARY english_whole (TEMPLATE = snowball, LANGUAGE = english)")
     op.execute("CREATE TEXT SEARCH CONFIGURATION english_whole (COPY = english)")
