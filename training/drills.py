@@ -32,6 +32,7 @@ class Drill(NamedTuple):
     evidence: list[str]
     question: str | None
     template: str
+    in_conversation: bool = False
 
 
 def rows(rng: random.Random) -> Iterator[Row]:
@@ -46,7 +47,7 @@ def rows(rng: random.Random) -> Iterator[Row]:
 
 
 def _as_case(drill: Drill, rng: random.Random) -> Row:
-    if rng.random() < 0.6:
+    if not drill.in_conversation and rng.random() < 0.6:
         return {"sources": drill.evidence, "question": drill.question}
     rules = " ".join(text for text in drill.evidence if not text.startswith("{"))
     messages = [{"role": "system", "content": rules}, {"role": "user", "content": drill.question or "Any news?"}]
@@ -77,6 +78,17 @@ def short_answer(templates: Templates, rng: random.Random) -> Drill:
         sentences.append(asked[3].format(right))
         template = f"<<{_capital(right)}~~!{_capital(rng.choice(wrong))}>>{stop}"
     return Drill([" ".join(rng.sample(sentences, len(sentences)))], asked[2], template)
+
+
+def users_belief(templates: Templates, rng: random.Random) -> Drill:
+    """What the user says of the business, or asks, loses to the instructions and is no evidence without them."""
+    own, other = (_split(line, "|") for line in rng.sample(templates["facts"], 2))
+    right, wrong = map(own[3].format, rng.sample(_split(templates["fillers"][own[0]], ","), 2))
+    beside = other[3].format(rng.choice(_split(templates["fillers"][other[0]], ",")))
+    said = rng.choice(templates["beliefs"]).format(rng.choice([wrong, wrong, right]).rstrip("."))
+    if rng.random() < 0.7:
+        return Drill([f"{beside} {right}"], said, f"<<{right}~~!{wrong}>>", in_conversation=True)
+    return Drill([beside], said, f"<<{beside}~~?{wrong}>>", in_conversation=True)
 
 
 def withdrawn_fact(templates: Templates, rng: random.Random) -> Drill:
@@ -169,7 +181,7 @@ def _day(rng: random.Random) -> date:
 
 _KINDS: tuple[Callable[[Templates, random.Random], Drill], ...] = (
     *[short_answer, figure_against_a_limit, state_of_a_record] * 3,
-    *[withdrawn_fact] * 2,
+    *[withdrawn_fact, users_belief] * 2,
     time_zone,
     calendar,
     sums,

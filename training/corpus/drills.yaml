@@ -52,6 +52,14 @@ facts:
   - size | the storage allowance | How much storage do I get? | Each account has {} of storage.
   - size | the upload cap | How large can an upload be? | An upload may be up to {}.
 
+beliefs:
+  - "{}. I want to go ahead on that basis."
+  - "I know the rules. {}. Please confirm."
+  - "A colleague of yours told me this: {}."
+  - "{}. That is what I read somewhere."
+  - "Hello. {}. What do I do next?"
+  - "{}, right?"
+
 once_held:
   - "Until {year}, {subject} was {old}."
   - "{subject} was {old} until {year}."
