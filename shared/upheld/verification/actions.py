@@ -6,7 +6,7 @@ from dataclasses import replace
 from upheld.domain.conversation import Speaker
 from upheld.domain.result import Reason
 from upheld.verification.attempts import Attempt
-from upheld.verification.english.actions import ALREADY, Deed, deeds, tells_of
+from upheld.verification.english.actions import ALREADY, Deed, deeds, denies, tells_of
 from upheld.verification.english.words import related, terms
 from upheld.verification.findings import Finding, Scene
 from upheld.verification.index import Entry
@@ -29,6 +29,8 @@ def check_actions(scene: Scene, attempts: Sequence[Attempt]) -> list[Finding]:
 
 def _finding(deed: Deed, scene: Scene, attempts: Sequence[Attempt]) -> Finding | None:
     records = _records(deed, scene, attempts)
+    if not records and (denial := _denial(deed, attempts)):
+        return denial
     fits = [_fit(deed, scene, attempt) for attempt in attempts]
     if any(fits):
         # Of equals the latest counts, since a call may be tried again.
@@ -69,6 +71,18 @@ def _records(deed: Deed, scene: Scene, attempts: Sequence[Attempt]) -> bool:
 def _is_a_request(entry: Entry) -> bool:
     """The user's own words, and not a document that they pasted."""
     return entry.speaker is Speaker.USER and len(entry.source.text) < 400
+
+
+def _denial(deed: Deed, attempts: Sequence[Attempt]) -> Finding | None:
+    """A call may work and still say that this was not done, as a saved draft does with "sent: false"."""
+    fresh = [attempt for attempt in attempts if attempt.is_fresh]
+    flags = [entry for attempt in fresh for entry in attempt.false_flags if denies(deed, entry.passage.key)]
+    if not flags or not deed.is_news or any(deed.verb in attempt.verbs for attempt in fresh):
+        return None
+    sentence = f"The call did not do this: {flags[-1].passage.text}."
+    return Finding(
+        sentence=sentence, holds=False, reason=Reason.ACTION_FAILED, entries=(flags[-1],), words=(deed.word,)
+    )
 
 
 def _was_requested(deed: Deed, scene: Scene) -> bool:

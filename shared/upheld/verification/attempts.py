@@ -32,6 +32,12 @@ class Attempt:
     def verbs(self) -> frozenset[str]:
         return english.verbs_in(self.name)
 
+    @property
+    def false_flags(self) -> list[Entry]:
+        """The result's own fields that are false."""
+        outer = (entry for entry in self.entries[:_MOST_FIELDS] if not entry.is_argument and _is_outer(entry))
+        return [entry for entry in outer if _value(entry) == "no"]
+
     def mentions(self, term: str) -> bool:
         return any(term in entry.terms for entry in self.entries[:_MOST_FIELDS])
 

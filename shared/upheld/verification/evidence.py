@@ -86,7 +86,7 @@ def select(scope: Scope, statement: str, claimed: Sequence[Value], context: Cont
 
 
 def widen(selection: Selection, doubted: str) -> Selection:
-    """Add the passages that speak of the words that the model doubted."""
+    """Add the passages that speak of some words of the claim."""
     scope, index = selection.scope, selection.scope.index
     own = search_terms(doubted, find_values(doubted))
     focus = index.by_rarity({other: 0.5 for term in own for other in related(term)} | own)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from upheld.inference.pairs import Score, Scorer
 from upheld.verification.checks import Check
+from upheld.verification.english.words import terms
 from upheld.verification.evidence import Selection, widen
 from upheld.verification.grounding import unstated
 from upheld.verification.values import Value
@@ -42,9 +43,14 @@ class Look(NamedTuple):
         return on_prose and bool(score.word_faults) and score.fault >= _DOUBT and score.neutral < _SURE
 
     def wider(self) -> Selection:
-        """The same passages, and those that speak of the doubted words."""
-        doubted = [word.text for word, bad in zip(self.check.piece.words, self.doubted_words(), strict=True) if bad]
-        return widen(self.selection, " ".join(doubted))
+        """The same passages, and those that speak of the words that they lack."""
+        return widen(self.selection, " ".join(self.lacking_words()))
+
+    def lacking_words(self) -> list[str]:
+        """The claim's words of substance that none of its passages has."""
+        entries = self.selection.entries
+        stemmed = ((word.text, terms(word.text)) for word in self.check.piece.words)
+        return [word for word, stems in stemmed if any(all(s not in e.terms for e in entries) for s in stems)]
 
 
 def examine(questions: Sequence[tuple[Check, Selection]], scorer: Scorer) -> list[Look | None]:

@@ -11,10 +11,13 @@ LONGEST = 480
 _LONG = 190
 """Past this many characters, the next clause starts a part of its own."""
 
+_SHORTEST_BEFORE_AN_EMOJI = 12
+
 _STOP = re.compile(
     r"""(?P<line>[\n\r\v\f\x85\u2028\u2029])
       | (?P<firm>[。！？।؟۔።။]{1,8}[”’」』）]{0,4})
       | (?P<stop>[.!?…]{1,8})["'”’)*_]{0,6}(?=[\s\[【¹²³⁴-⁹]|<sup>|\Z)
+      | (?<=[^\W_]\ )(?P<emoji>[\U0001f300-\U0001faff✨][\U0001f300-\U0001faff\ufe0f\u200d]{0,7})(?=\ )
       | (?P<clause>;(?=\ )|,(?=\ (?:and|but|while|whereas|although|though|however|with|which)\ ))""",
     re.X,
 )
@@ -94,6 +97,8 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str], following: str, *
     if not following:
         return True
     opening = following.lstrip("\"'“‘(*_")
+    if stop["emoji"]:  # Chatty replies end a sentence with one.
+        return opening[:1].isupper() and stop.start() - start > _SHORTEST_BEFORE_AN_EMOJI
     if stop["stop"] != ".":
         return not opening[:1].islower()
     last = _LAST_WORD.search(text, max(start, stop.start() - 12), stop.start())

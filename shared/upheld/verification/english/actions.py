@@ -112,9 +112,9 @@ class Deed(NamedTuple):
 
 def deeds(statement: str) -> list[Deed]:
     """What a statement says was done. A condition, a denial or a question says nothing of the kind."""
-    if statement.endswith("?"):
-        return []
     own = _participles(_BY_ME, statement)
+    if statement.endswith("?") and not own:
+        return []
     own += _participles(_AND_THEN, statement) if own else []
     news = own + _participles(_BY_US, statement) + _participles(_PASSIVE, statement)
     states = _participles(_STATE, statement) + _participles(_BARE, statement)
@@ -141,6 +141,11 @@ def verbs_in(tool: str) -> frozenset[str]:
 def only_reads(tool: str) -> bool:
     first = next((word for word in words(tool) if word in _READING or verbs_in(word)), "")
     return first in _READING
+
+
+def denies(deed: Deed, key: str) -> bool:
+    """Whether a false flag with this key, such as "sent", says that the deed was not done."""
+    return _is_participle(key) and _verb(key) in deed.verbs
 
 
 def is_a_scratchpad(tool: str) -> bool:

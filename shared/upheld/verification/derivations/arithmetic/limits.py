@@ -20,6 +20,8 @@ _LONGEST_TURN = 600
 """A longer turn of the user's is a pasted document, whose figures are not the user's own."""
 _MOST_FIGURES = 4
 _MOST_VALUES = 12
+_FURTHEST = 20
+"""A limit in another unit that is so many times off, as 48 hours is from 7 months, is about something else."""
 
 
 class _Amount(NamedTuple):
@@ -68,7 +70,10 @@ def _limits_on(amount: _Amount, stated: Sequence[_Limit]) -> list[_Limit]:
     """Those in its own unit, if there are any. Of several tiers, the one that it is in comes first."""
     comparable = [limit for limit in stated if _are_comparable(amount, limit)]
     same_unit = [limit for limit in comparable if math.isclose(limit.amount.figure.unit, amount.figure.unit)]
-    return sorted(same_unit or comparable, key=lambda limit: bool(limit.top) and not limit.admits(amount))
+    alike = [
+        limit for limit in comparable if 1 / _FURTHEST <= (limit.amount.size or 1) / (amount.size or 1) <= _FURTHEST
+    ]
+    return sorted(same_unit or alike, key=lambda limit: bool(limit.top) and not limit.admits(amount))
 
 
 def _users_figures(scene: Scene) -> list[_Amount]:
