@@ -48,7 +48,7 @@ class Exchange:
 
 
 def read_exchanges(folder: Path) -> Iterator[Exchange]:
-    for path in sorted(folder.glob("*-*.txt")):
+    for path in sorted(folder.glob("conversations/*.txt")):
         group, setting, twins, last = "", Setting(), [], ""
         for kind, text in ((kind, text.strip()) for kind, text in _ENTRY.findall(path.read_text())):
             if kind == "#":

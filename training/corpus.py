@@ -26,7 +26,7 @@ class Group:
 
 def read_groups(folder: Path, stored: Mapping[str, str]) -> Iterator[Group]:
     """`stored` has the text of the public sources that the corpus names by id."""
-    for path in sorted(p for p in folder.glob("*.txt") if "-" not in p.name):
+    for path in sorted(folder.glob("*.txt")):
         groups: list[Group] = []
         question = None
         for kind, text in _ENTRY.findall(path.read_text()):

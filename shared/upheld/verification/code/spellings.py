@@ -112,7 +112,7 @@ class Spellings:
         return {family for name in self.names if is_compound(name) for family in _families(name)}
 
 
-def _families(name: str) -> list[tuple[str, ...]]:
+def _families(name: str) -> list[tuple[str, str, str]]:
     style = "constant" if name.isupper() else "snake" if "_" in name else "camel"
     words = parts(name)
     # "API_KEY" and "FERN_KEY" are no relatives: it is a constant's prefix that says whose it is.
