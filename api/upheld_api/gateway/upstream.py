@@ -11,6 +11,7 @@ import orjson
 from starlette.datastructures import Headers
 
 from upheld.providers.connections import Endpoint
+from upheld.providers.protocols import adapt_to_azure
 from upheld.server.errors import UpstreamError
 from upheld.store.columns import Json
 
@@ -32,16 +33,18 @@ def provider_request(endpoint: Endpoint, path: str, body: Json, given: Headers, 
     """`timeout` is for each wait, so a stream may last longer."""
     # The same address as the provider's SDK would use, which is what jobs call.
     address = endpoint.base_url or os.environ.get(f"{endpoint.api.upper()}_BASE_URL") or _ADDRESSES[endpoint.api]
-    url = httpx2.URL(address)
-    root = url.path.rstrip("/")
     headers = httpx2.Headers([(name, value) for name, value in given.raw if name.decode("latin-1") in _SENT_ON])
     headers.update({"content-type": "application/json", "user-agent": "upheld"})
     if endpoint.api == "anthropic":
-        root = root.removesuffix("/v1") + "/v1"
+        url = httpx2.URL(address)
+        root = url.path.rstrip("/").removesuffix("/v1") + "/v1"
         headers["x-api-key"] = endpoint.key
         headers.setdefault("anthropic-version", _ANTHROPIC_VERSION)
     else:
-        headers["authorization"] = f"Bearer {endpoint.key}"
+        address, azure_headers = adapt_to_azure(address, endpoint.key)
+        url = httpx2.URL(address)
+        root = url.path.rstrip("/")
+        headers.update({"authorization": f"Bearer {endpoint.key}", **azure_headers})
     return httpx2.Request(
         "POST",
         url.copy_with(path=root + path),

@@ -44,6 +44,18 @@ def split_query(base_url: str | None) -> tuple[str | None, dict[str, str]]:
     return address or None, dict(parse_qsl(query, keep_blank_values=True))
 
 
+def adapt_to_azure(base_url: str, key: str) -> tuple[str, dict[str, str]]:
+    """The base URL and the extra headers for a server of OpenAI's protocol. Only Azure's versioned addresses differ.
+
+    Azure's portal shows the address of one operation, which users paste, and it takes keys in a header of its own.
+    """
+    if "api-version" not in split_query(base_url)[1]:
+        return base_url, {}
+    address, _, query = base_url.partition("?")
+    root = address.rstrip("/").removesuffix("/chat/completions").removesuffix("/embeddings")
+    return f"{root}?{query}", {"api-key": key}
+
+
 def withheld_headers(endpoint: Endpoint, variable: str, own: dict[str, Any], omit: object) -> dict[str, Any]:
     """Default headers that cancel those which an SDK reads from `variable`, for a server of one's own.
 

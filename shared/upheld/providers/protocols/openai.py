@@ -11,7 +11,7 @@ from openai.types.chat.chat_completion import ChatCompletion, Choice
 from upheld.providers.connections import Endpoint
 from upheld.providers.failures import CallError, refused, unreachable
 from upheld.providers.messages import Status
-from upheld.providers.protocols import Request, Response, split_query, withheld_headers
+from upheld.providers.protocols import Request, Response, adapt_to_azure, split_query, withheld_headers
 
 # The SDK uses the older httpx if it is in `sys.modules`, even while another thread, loading Google's SDK, has only
 # begun to import it. That fails the call, so the import is finished here.
@@ -29,14 +29,11 @@ _OUT_OF_TOKENS = "max_tokens or model output limit was reached"
 class SdkClient:
     def __init__(self, endpoint: Endpoint) -> None:
         self._model = endpoint.model
-        address, query = split_query(endpoint.base_url)
+        base_url, azure_headers = adapt_to_azure(endpoint.base_url or "", endpoint.key)
+        address, query = split_query(base_url)
         own = {"authorization": f"Bearer {endpoint.key}"}
-        headers = withheld_headers(endpoint, "OPENAI_CUSTOM_HEADERS", own, openai.omit)
-        self._is_azure = "api-version" in query
-        if address and self._is_azure:
-            # Azure shows the address of one operation, and takes its keys in a header of its own.
-            address = address.removesuffix("/chat/completions").removesuffix("/embeddings")
-            headers["api-key"] = endpoint.key
+        headers = withheld_headers(endpoint, "OPENAI_CUSTOM_HEADERS", own, openai.omit) | azure_headers
+        self._is_azure = bool(azure_headers)
         self._sdk = openai.OpenAI(
             api_key=endpoint.key,
             base_url=address,
