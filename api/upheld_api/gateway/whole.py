@@ -31,15 +31,21 @@ async def whole_reply(adapter: Adapter, request: Json, upstream: Upstream, check
     if reply.only_calls_tools:
         return Response(body, status, upstream.headers)
 
-    shown: Shown = "reply"
-    if await check.waits_and_withholds() and reply.has_text:
-        repaired = await check.repaired()
-        shown = "repair" if repaired else "fallback"
-        show_only(adapter, data, {adapter.slots(data)[0].part: repaired or check.fallback})
-    if shown == "fallback":
-        adapter.mark_filtered(data)
+    shown = await _replace_withheld_text(adapter, data, reply, check)
     adapter.attach(data, check.report(shown).model_dump(mode="json"))
     return Response(orjson.dumps(data), status, upstream.headers)
+
+
+async def _replace_withheld_text(adapter: Adapter, data: Json, reply: Reply, check: Check) -> Shown:
+    """If the check withholds the reply, put its repair or the fallback into `data`. Returns which text it now has."""
+    if not (await check.waits_and_withholds() and reply.has_text):
+        return "reply"
+    repaired = await check.repaired()
+    show_only(adapter, data, {adapter.slots(data)[0].part: repaired or check.fallback})
+    if repaired:
+        return "repair"
+    adapter.mark_filtered(data)
+    return "fallback"
 
 
 def _providers_error(upstream: Upstream, body: bytes) -> Response:

@@ -50,11 +50,7 @@ class Cursor:
             except json.JSONDecodeError as error:
                 cut = error.msg.startswith("Unterminated string") or self._near_a_cut(error.pos)
                 if not (cut and self._read_on()):
-                    line = self.line
-                    if read := self._text[self._at : error.pos].rstrip():
-                        self._pass(self._at + len(read))
-                    self._move(error.pos)
-                    raise self.broken(_plainly(error.msg), line) from None
+                    raise self._located(error) from None
             except (RecursionError, ValueError):
                 raise self.broken("a value is nested too deeply, or a number is too long", self.line) from None
             else:
@@ -110,6 +106,14 @@ class Cursor:
         if self._at == len(self._text) or (self._column == 1 and self.line > line):
             place = self._last_end
         return RowError(min(line, place[0]), f"broken JSON at line {place[0]}, column {place[1]}: {problem}.")
+
+    def _located(self, error: json.JSONDecodeError) -> RowError:
+        """Move to where the decoder stopped, and report its error at that line and column."""
+        line = self.line
+        if read := self._text[self._at : error.pos].rstrip():
+            self._pass(self._at + len(read))
+        self._move(error.pos)
+        return self.broken(_plainly(error.msg), line)
 
     def _near_a_cut(self, position: int) -> bool:
         """No token spans lines, so a chunk that ends a line has cut none."""

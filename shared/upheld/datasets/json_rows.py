@@ -79,41 +79,58 @@ def _keys(cursor: Cursor) -> Iterator[str]:
         yield key
 
 
-def _first_object(cursor: Cursor, members: dict[str, Any]) -> Iterator[tuple[int, Any]]:
-    """Go through it cell by cell, since it may be a row, hold all the rows or be made of columns."""
-    line, packed, held, cells = cursor.line, False, 0, 0
+class _BoundedReader:
+    """Reads the members of one object into memory, and refuses an object that is too large for that."""
 
-    def hold(characters: int) -> None:
-        nonlocal held, cells
-        held, cells = held + characters, cells + 1
-        if held > _MOST_HELD or cells > _MOST_CELLS:
-            raise RowError(line, "this object is too large to hold in memory. Write each row on a line of its own.")
+    def __init__(self, cursor: Cursor) -> None:
+        self._cursor = cursor
+        self._line = cursor.line
+        self._cells = 0
+        self.characters = 0
 
-    def cell(key: str = "") -> Any:
-        start, value = cursor.offset, cursor.value()
-        hold(len(key) + cursor.offset - start)
+    def count(self, characters: int) -> None:
+        """Count one key or cell of this length."""
+        self.characters += characters
+        self._cells += 1
+        if self.characters > _MOST_HELD or self._cells > _MOST_CELLS:
+            message = "this object is too large to hold in memory. Write each row on a line of its own."
+            raise RowError(self._line, message)
+
+    def member(self) -> Any:
+        """Read a member's value. A list or an object may be a whole column, so it is read cell by cell."""
+        token = self._cursor.peek()
+        if token == "[":
+            return [self._cell() for _ in self._cursor.items("[", "]")]
+        if token == "{":
+            return {name: self._cell(name) for name in _keys(self._cursor)}
+        return self._cell()
+
+    def _cell(self, key: str = "") -> Any:
+        start, value = self._cursor.offset, self._cursor.value()
+        self.count(len(key) + self._cursor.offset - start)
         return value
 
+
+def _first_object(cursor: Cursor, members: dict[str, Any]) -> Iterator[tuple[int, Any]]:
+    """Go through it member by member, since it may be a row, hold all the rows or be made of columns."""
+    line, reader, packed = cursor.line, _BoundedReader(cursor), False
     for key in _keys(cursor):
-        hold(len(key))
+        reader.count(len(key))
         if cursor.peek() == "[" and key in _PACKS:
             packed = True
             yield from _array(cursor)
-        elif cursor.peek() == "[":
-            members[key] = [cell() for _ in cursor.items("[", "]")]
-        elif cursor.peek() == "{":
-            members[key] = {name: cell(name) for name in _keys(cursor)}
         else:
-            members[key] = cell()
-    if not packed:
-        whole = dict(members)
-        members.clear()
-        if (columns := _columns(whole)) is not None:
-            yield from ((line, dict(zip(whole, cells, strict=True))) for cells in zip(*columns, strict=True))
-        elif held > MAX_ROW:
-            raise too_long(line)
-        else:
-            yield line, whole
+            members[key] = reader.member()
+    if packed:
+        return
+    whole = dict(members)
+    members.clear()
+    if (columns := _columns(whole)) is not None:
+        yield from ((line, dict(zip(whole, cells, strict=True))) for cells in zip(*columns, strict=True))
+    elif reader.characters > MAX_ROW:
+        raise too_long(line)
+    else:
+        yield line, whole
 
 
 def _columns(members: dict[str, Any]) -> list[list[Any]] | None:

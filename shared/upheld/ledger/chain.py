@@ -66,17 +66,9 @@ def verify(links: Iterable[Link], known: Iterable[Head] = (), *, after: Head = E
         expected.setdefault(entries, set()).add(hash_)
     head = before = vouched = after
     for link in links:
+        if failure := _check_link(link, head, before):
+            return failure
         number = head.entries + 1
-        entry = _entry(link)
-        if entry is None:
-            return broken(head, Problem(number, "changed", f"Entry {number} was changed: it does not match its hash."))
-        if entry.get("number") != number:
-            return broken(head, Problem(number, "removed", f"Entry {number} was removed or moved."))
-        if entry.get("previous") != head.hash:
-            # The entry before matches its own hash but is not the one that this entry was chained to.
-            first = max(head.entries, 1)
-            message = f"Entry {first} was changed and its hash recomputed: the chain breaks at entry {number}."
-            return broken(before, Problem(first, "changed", message))
         before, head = head, Head(number, link.hash)
         if number in expected:
             if expected[number] != {link.hash}:
@@ -93,6 +85,22 @@ def verify(links: Iterable[Link], known: Iterable[Head] = (), *, after: Head = E
 def broken(sound: Head, problem: Problem) -> Audit:
     """The audit of a ledger that is sound up to a head."""
     return Audit(ok=False, entries=sound.entries, hash=sound.hash, problem=problem)
+
+
+def _check_link(link: Link, head: Head, before: Head) -> Audit | None:
+    """The failed audit, if this link does not follow `head`. `before` is the head one entry earlier."""
+    number = head.entries + 1
+    entry = _entry(link)
+    if entry is None:
+        return broken(head, Problem(number, "changed", f"Entry {number} was changed: it does not match its hash."))
+    if entry.get("number") != number:
+        return broken(head, Problem(number, "removed", f"Entry {number} was removed or moved."))
+    if entry.get("previous") != head.hash:
+        # The entry before matches its own hash but is not the one that this entry was chained to.
+        first = max(head.entries, 1)
+        message = f"Entry {first} was changed and its hash recomputed: the chain breaks at entry {number}."
+        return broken(before, Problem(first, "changed", message))
+    return None
 
 
 def _entry(link: Link) -> dict[str, Any] | None:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from upheld.consistency.checker import ConsistencyChecker
     from upheld.consistency.questions import Question, QuestionReport
     from upheld.consistency.results import Consistency
+    from upheld.inference.embeddings import Embedder
     from upheld.providers import Budget, Connections
 
 app = typer.Typer()
@@ -83,16 +84,9 @@ def consistency(
 
     def load_checker() -> "ConsistencyChecker":
         from upheld.consistency.checker import ConsistencyChecker
-        from upheld.consistency.cosine import ConnectionEmbedder
         from upheld.consistency.results import DEFAULT_THRESHOLD
-        from upheld.inference.embeddings import Embedder, load_embedder
-        from upheld.providers import Provider
 
-        embedder: Embedder | None = None
-        if embeddings:
-            embedder = ConnectionEmbedder(Provider(load_connections(connections).get(embeddings), budget=cap))
-        elif method == "cosine":
-            embedder = load_embedder()
+        embedder = _embedder(embeddings, connections, cap) if method == "cosine" else None
         least = DEFAULT_THRESHOLD if threshold is None else threshold
         return ConsistencyChecker(embedder=embedder, threshold=least, model=model, device=device)
 
@@ -110,6 +104,17 @@ def consistency(
             return
         results = [(_ask(asked, known, cap, output, load_checker), question)]
     raise typer.Exit(_show(results, fail_on, max_risk, as_json=as_json))
+
+
+def _embedder(name: str | None, connections: Path | None, budget: "Budget | None") -> "Embedder":
+    """That of the named connection, or else the local model."""
+    from upheld.consistency.cosine import ConnectionEmbedder
+    from upheld.inference.embeddings import load_embedder
+    from upheld.providers import Provider, load_connections
+
+    if not name:
+        return load_embedder()
+    return ConnectionEmbedder(Provider(load_connections(connections).get(name), budget=budget))
 
 
 def _check_file(file: Path | None, load_checker: Callable[[], "ConsistencyChecker"]) -> Results:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 from uuid import UUID
 
 import typer
@@ -14,6 +14,9 @@ from upheld.cli.checking import read_labels
 from upheld.cli.options import JsonOption, ModelLabel, PromptLabel, SinceOption
 from upheld.cli.output import check_outputs, emit, writing
 from upheld.errors import InputError
+
+if TYPE_CHECKING:
+    from upheld.cli.api import Remote
 
 app = typer.Typer(name="review", help="Review verdicts, and fit thresholds to the reviews.", no_args_is_help=True)
 _KEYS = "r right, w wrong, s skip this answer, q quit"
@@ -28,18 +31,8 @@ def start(model: ModelLabel = None, prompt: PromptLabel = None, since: SinceOpti
     while True:
         page = api.call("GET", "/reviews/queue", model=model, prompt=prompt, since=since, cursor=cursor)
         for answer in page["items"]:
-            waiting = [asked for asked in answer["claims"] if not (asked["review"] or {}).get("from_queue")]
-            for asked in waiting:
-                emit("\n".join(_describe(answer, asked, first=asked is waiting[0])))
-                while (key := typer.getchar().lower()) not in ("r", "w", "s", "q"):
-                    emit(_KEYS)
-                if key == "q":
-                    return
-                if key == "s":
-                    break
-                form = {"claim": asked["index"], "right": key == "r", "from_queue": True}
-                api.call("POST", f"/jobs/{answer['job_id']}/reviews", form)
-                emit("Marked right." if key == "r" else "Marked wrong.")
+            if _review_answer(api, answer) == "quit":
+                return
         if not (cursor := page["next_cursor"]):
             emit("That is the end of the queue.")
             return
@@ -122,6 +115,28 @@ def export(file: Path, model: ModelLabel = None, prompt: PromptLabel = None, sin
     with writing(file) as output:
         output.write(lines)
     emit(f"Answers with a wrong verdict: {len(lines.splitlines()):,}")
+
+
+def _review_answer(api: "Remote", answer: dict[str, Any]) -> Literal["next", "quit"]:
+    """Ask about each of its claims that is still to be reviewed, and store each review at once."""
+    waiting = [asked for asked in answer["claims"] if not (asked["review"] or {}).get("from_queue")]
+    for asked in waiting:
+        emit("\n".join(_describe(answer, asked, first=asked is waiting[0])))
+        key = _read_key()
+        if key == "q":
+            return "quit"
+        if key == "s":
+            return "next"
+        form = {"claim": asked["index"], "right": key == "r", "from_queue": True}
+        api.call("POST", f"/jobs/{answer['job_id']}/reviews", form)
+        emit("Marked right." if key == "r" else "Marked wrong.")
+    return "next"
+
+
+def _read_key() -> str:
+    while (key := typer.getchar().lower()) not in ("r", "w", "s", "q"):
+        emit(_KEYS)
+    return key
 
 
 def _describe(answer: dict[str, Any], asked: dict[str, Any], *, first: bool) -> Iterator[str]:
