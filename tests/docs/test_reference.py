@@ -20,6 +20,7 @@ from upheld_api import routing
 SCOPES = {
     "submit": routing.Submitter,
     "read": routing.Viewer,
+    "review": routing.Reviewer,
     "admin": routing.Admin,
     "any": routing.Member,
     "operator": routing.Operator,
