@@ -28,7 +28,7 @@ from benchmark.stack import Figure, Stack, eventually
 
 RESUME_SECONDS = 30
 _CLIENTS = 4
-LEASED = "SELECT job_id FROM tasks WHERE pool = 'inference' AND lease IS NOT NULL"
+LEASED = "SELECT job_id FROM tasks WHERE step = 'verify' AND lease IS NOT NULL"
 
 
 class Receiver(ThreadingHTTPServer):
@@ -119,7 +119,7 @@ class Trial:
 
         def caught() -> list[UUID]:
             if not self.stack.sql(
-                "SELECT id FROM tasks WHERE project_id = %s AND pool = 'inference' AND lease IS NULL", self._project
+                "SELECT id FROM tasks WHERE project_id = %s AND step = 'verify' AND lease IS NULL", self._project
             ):
                 self.send(8)[-1].result()
             os.kill(pid, signal.SIGCONT)

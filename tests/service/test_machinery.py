@@ -11,7 +11,7 @@ from tests.service.stack import ALLOWED, BLOCKED
 from upheld.errors import InputError
 from upheld.inference.pairs import Pair
 from upheld.interruptions import checkpoint
-from upheld.queue import endings, leases, outcomes
+from upheld.queue import endings, leases, outcomes, tasks
 from upheld.queue.batches import Equipment
 from upheld.queue.pools import Pool, Priority
 from upheld.queue.runner import Runner
@@ -83,6 +83,20 @@ def test_a_delayed_step_waits_without_failing(rig):
     rig.skip_ahead()
     rig.work()
     assert rig.project.job(job)["result"] == {"failures": 0}
+
+
+def test_a_task_without_a_job_can_wait_and_go_on(rig):
+    ran = []
+    last = Step("last", Pool.PROVIDERS, lambda batch: ran.append(batch[0].task.input) or [Part()])
+    first = Step("first", Pool.PROVIDERS, lambda batch: [Next(last, {"n": 1}, delay=3600)])
+    rig.wire(first, last)
+    with rig.runtime.transaction() as db:
+        tasks.add(rig.runtime, db, first, [tasks.NewTask(job_id=None)], UUID(rig.project.id))
+    rig.work()
+    assert ran == []
+    rig.skip_ahead()
+    rig.work()
+    assert (ran, rig.sql("SELECT step FROM tasks")) == ([{"n": 1}], [])
 
 
 @pytest.mark.parametrize("late_comes_first", [True, False])

@@ -1,7 +1,7 @@
 """Commits what a batch of tasks did."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import uuid4
 
 from sqlalchemy import bindparam, delete, select
@@ -48,8 +48,12 @@ def commit(runtime: Runtime, results: Sequence[tuple[Task, StepOutcome]]) -> Non
             if outcome.save:
                 outcome.save(db)
             _report(runtime, db, task, outcome)
+            if job:
+                after_commit(db).changed_jobs.add(job.id)
             if job and isinstance(outcome, Ending):
                 ended[job] = outcome
+            elif isinstance(outcome, Next | TryAgain):
+                _requeue(runtime, db, job, task, outcome)
             elif job:
                 _advance(runtime, db, job, task, outcome)
         endings.end(runtime, db, ended)
@@ -73,10 +77,7 @@ def _repeats_its_step(task: Task, outcome: TryAgain | Next) -> bool:
 
 
 def _advance(runtime: Runtime, db: Session, job: Job, task: Task, outcome: StepOutcome) -> None:
-    after_commit(db).changed_jobs.add(job.id)
     match outcome:
-        case Next() | TryAgain():
-            _requeue(runtime, db, job, task, outcome)
         case FanOut():
             db.execute(delete(PartOutput).where(PartOutput.job_id == job.id))
             parts = (
@@ -92,21 +93,21 @@ def _advance(runtime: Runtime, db: Session, job: Job, task: Task, outcome: StepO
             _join(runtime, db, job, task.then)
 
 
-def _requeue(runtime: Runtime, db: Session, job: Job, task: Task, outcome: Next | TryAgain) -> None:
-    is_next = isinstance(outcome, Next)
-    step = outcome.step if isinstance(outcome, Next) else runtime.wiring.step(task.step)
+def _requeue(runtime: Runtime, db: Session, job: Job | None, task: Task, outcome: Next | TryAgain) -> None:
     onward = NewTask(
         id=task.id if _repeats_its_step(task, outcome) else uuid4(),
-        job_id=job.id,
-        input=outcome.input if isinstance(outcome, Next) else task.input,
+        job_id=task.job_id,
         delay=outcome.delay,
-        batched=is_next and step.batches(job),
-        failures=task.failures + outcome.failed if isinstance(outcome, TryAgain) else 0,
         position=task.position,
         then=task.then,
     )
-    ahead = outcome.ahead if isinstance(outcome, Next) else outcome.failed
-    tasks.add(runtime, db, step, [onward], job.project_id, bulk=job.bulk, ahead=ahead)
+    if isinstance(outcome, Next):
+        step, ahead = outcome.step, outcome.ahead
+        onward = replace(onward, input=outcome.input, batched=job is not None and step.batches(job))
+    else:
+        step, ahead = runtime.wiring.step(task.step), outcome.failed
+        onward = replace(onward, input=task.input, failures=task.failures + outcome.failed)
+    tasks.add(runtime, db, step, [onward], task.project_id, bulk=task.bulk, ahead=ahead)
 
 
 def _join(runtime: Runtime, db: Session, job: Job, then: str) -> None:
