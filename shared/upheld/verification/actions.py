@@ -1,15 +1,17 @@
 """Holds a claim that something was done to the calls that were made."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from upheld.domain.conversation import Speaker
 from upheld.domain.result import Reason
 from upheld.verification.attempts import Attempt
-from upheld.verification.english.actions import ALREADY, Deed, deeds, denies, tells_of
+from upheld.verification.english.actions import ALREADY, Deed, clause_of, deeds, denies, tells_of
 from upheld.verification.english.words import related, terms
 from upheld.verification.findings import Finding, Scene
 from upheld.verification.index import Entry
+from upheld.verification.values import Value, find_values
 
 _SHOWN = 130
 """Characters of a call's arguments, and of its result, that the model is shown besides those that match the claim."""
@@ -35,6 +37,8 @@ def _finding(deed: Deed, scene: Scene, attempts: Sequence[Attempt]) -> Finding |
     if any(fits):
         # Of equals the latest counts, since a call may be tried again.
         best, place = max(zip(fits, range(len(fits)), strict=True))
+        if not records and (other := _other_object(deed, scene, attempts[place], attempts)):
+            return Finding(sentence=_NOTHING_DONE, holds=False, reason=Reason.ACTION_NOT_SHOWN, words=(other,))
         if attempts[place].failure is None:
             return _worked(attempts[place])
         retries = zip(attempts[place:], fits[place:], strict=True)
@@ -57,6 +61,22 @@ def _finding(deed: Deed, scene: Scene, attempts: Sequence[Attempt]) -> Finding |
     if deed.is_known and (deed.by_the_assistant or (deed.is_news and _was_requested(deed, scene))):
         return Finding(sentence=_NOTHING_DONE, holds=False, reason=Reason.ACTION_NOT_SHOWN, words=_blamed(deed))
     return Finding(sentence=_NOTHING_DONE, holds=None) if deed.is_news and scene.index.is_conversation else None
+
+
+def _other_object(deed: Deed, scene: Scene, attempt: Attempt, attempts: Sequence[Attempt]) -> str:
+    """The identifier that the deed is claimed for, if the call was for another of that form and no call has this one."""
+    clause = clause_of(deed, scene.statement)
+    arguments = (entry for entry in attempt.entries if entry.is_argument)
+    forms = {_form(value) for entry in arguments for value in entry.values if value.dimension == "literal"}
+    claimed = [value for value in find_values(clause) if value.dimension == "literal" and _form(value) in forms]
+    touched = {tried.document for tried in attempts}
+    if not claimed or any(entry.source in touched for value in claimed for entry in scene.index.holders(value.keys[0])):
+        return ""
+    return clause[claimed[0].start : claimed[0].end]
+
+
+def _form(identifier: Value) -> str:
+    return re.sub(r"\d", "0", str(identifier.amount))
 
 
 def _records(deed: Deed, scene: Scene, attempts: Sequence[Attempt]) -> bool:
@@ -106,6 +126,7 @@ def _fit(deed: Deed, scene: Scene, attempt: Attempt) -> float:
         return 0
     near = {other for term in claimed for other in related(term)[:4]}
     fit += len(name & claimed) + 0.3 * len(name & near - claimed) + 0.1 * sum(map(attempt.mentions, claimed))
+    fit += len(name.intersection(terms(clause_of(deed, scene.statement))))
     identifiers = [value for value in scene.values if value.dimension == "literal"]
     return fit + attempt.is_fresh + _IDENTIFIED * sum(any(map(attempt.mentions, value.keys)) for value in identifiers)
 

@@ -2,10 +2,14 @@
 
 import math
 
+from upheld.verification.answer.pieces import Shape
+from upheld.verification.checks import Check
+from upheld.verification.english.speech import is_an_example
 from upheld.verification.english.words import terms
 from upheld.verification.grounding import Place, place_of
 from upheld.verification.looks import Look
 from upheld.verification.search_terms import kind_of
+from upheld.verification.values.value import LAST_DIGITS, Value
 
 Signals = dict[str, float]
 
@@ -41,14 +45,22 @@ def value_signals(look: Look) -> Signals:
     places = {value: place_of(value, selection) for value in look.unexplained_values()}
     unasked = [value for value, place in places.items() if place is not Place.QUESTION]
     invented = [value for value in unasked if places[value] is Place.NOWHERE]
+    asserted = [value for value in invented if not value.loose and not _only_illustrates(value, look.check)]
     rivals = {kind_of(value) for entry in selection.picks[:2] for value in entry.values} - {""}
     exact = rivals | {"literal", "money"}
     return {
         "value_invented": float(bool(invented)),
         "value_has_rival": float(any(kind_of(value) in rivals for value in unasked)),
-        "value_clashes": float(any(kind_of(value) in exact and not value.loose for value in invented)),
+        "value_clashes": float(any(kind_of(value) in exact or value.noun == LAST_DIGITS for value in asserted)),
         "value_of_sibling": float(any(places[value] is Place.SIBLING and value.dimension for value in unasked)),
     }
+
+
+def _only_illustrates(value: Value, check: Check) -> bool:
+    """An example in prose, or the reader's own URL in code whose names are all documented."""
+    if check.piece.shape is Shape.CODE:
+        return value.dimension == "literal" and "/" in str(value.amount) and any(f.holds for f in check.findings)
+    return is_an_example(check.piece.statement, value.start, value.end)
 
 
 def _of_the_traffic(look: Look) -> Signals:

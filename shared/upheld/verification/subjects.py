@@ -1,5 +1,6 @@
 """Tells which record a claim is about, so that its evidence never has a sibling's fields in place of its own."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -9,14 +10,19 @@ from upheld.verification.answer.context import Context
 from upheld.verification.answer.outline import is_item, label_of
 from upheld.verification.answer.pieces import Piece
 from upheld.verification.documents import Document
-from upheld.verification.english.speech import CONTRAST
+from upheld.verification.english.actions import verbs_in
+from upheld.verification.english.keys import STATE, TYPE
+from upheld.verification.english.speech import CONTRAST, SAME_SUBJECT, TOTAL
 from upheld.verification.english.words import terms
 from upheld.verification.index import Entry, SourceIndex
 from upheld.verification.passages import Record
 from upheld.verification.search_terms import kind_of
 from upheld.verification.values import Value, find_values
 
+_SHORT_CODE = re.compile(r"(?<![\w:.$])\d{1,3}[a-z]\b")
+"""A flat or a seat, such as "4A"."""
 _MOST_KINDS = 64
+_LEAST_KEYS = 4
 _LEAST_DESCRIPTION = 2
 """Words that must fit a record before they tell which is meant, where none is its name."""
 
@@ -26,12 +32,15 @@ class Member:
     """A record that may have siblings: a member of a list or a table, or the whole of a tool's result."""
 
     keys: set[str] = field(default_factory=set)
+    inner_keys: set[str] = field(default_factory=set)
+    """Those of the objects inside it. A customer and an order may both hold an address, and are not alike for that."""
     names: list[frozenset[str]] = field(default_factory=list)
     """The words of each field that names it."""
     identifiers: list[frozenset[str]] = field(default_factory=list)
-    """Those of its other fields that hold an identifier."""
+    """Those of its other fields that hold an identifier, a proper name or its type."""
     words: set[str] = field(default_factory=set)
     """What its short fields say, and those of the records inside it."""
+    has_members: bool = False
     kind: int = -1
 
 
@@ -81,10 +90,15 @@ class Subjects:
             return EVERYTHING
         own = _words_in(piece.statement)
         meant = self._named(own, own)
+        is_listed = is_item(piece) or piece.path
         if not CONTRAST.search(piece.statement):
-            meant = (self._meant_by_item if is_item(piece) or piece.path else self._meant_by_prose)(
-                own, context
-            ) | meant
+            before = self._meant_by_item(own, context) if is_listed else self._meant_by_prose(piece, own, context)
+            meant = before | meant
+        elif is_listed and piece.indent and not CONTRAST.search(TOTAL.sub("", piece.statement)):
+            parents = _words_in(context.earlier)  # A total that is nested under a record is that record's.
+            meant = self._named(parents, parents) | meant
+        if not is_listed:
+            self._add_described(meant, own, least=_LEAST_DESCRIPTION + 1)
         return Focus(self._members, {kind: some for kind, some in meant.items() if len(some) < self._sizes[kind]})
 
     def _meant_by_item(self, own: set[str], context: Context) -> Meant:
@@ -98,19 +112,24 @@ class Subjects:
         meant = self._named(_words_in(context.question), heard) | meant
         for words in (*reversed(beside), parents):
             meant |= self._named(words, heard)
-        return meant
+        return {kind: _narrowed(some, own) for kind, some in meant.items()}
 
-    def _meant_by_prose(self, own: set[str], context: Context) -> Meant:
+    def _meant_by_prose(self, piece: Piece, own: set[str], context: Context) -> Meant:
         """A sentence may move on to another record without naming it, so one that its words fit better counts too."""
         meant: Meant = {}
         for text in (context.question, *reversed(context.trail), context.earlier):
             words = _words_in(text)
             meant |= self._named(words, words | own)
+        if not SAME_SUBJECT.match(piece.statement):
+            self._add_described(meant, own, least=1)
+        return meant
+
+    def _add_described(self, meant: Meant, own: set[str], *, least: int) -> None:
+        """Add the records that have at least so many of the claim's words that those meant so far lack."""
         for kind, members in self._by_kind(own).items():
             if kind in meant:
-                known = set().union(*(member.words for member in meant[kind]))
-                meant[kind] |= {member for member in members if (member.words & own) - known}
-        return meant
+                unknown = own.difference(*(member.words for member in meant[kind]))
+                meant[kind] |= {member for member in members if len(member.words & unknown) >= least}
 
     def _named(self, words: set[str], heard: set[str]) -> Meant:
         """The records that these words name, as far as all that was heard can tell them apart."""
@@ -135,6 +154,12 @@ class Subjects:
         best = _best_described(members, heard)
         common = set.intersection(*(member.words for member in members)) if len(members) == self._sizes[kind] else set()
         return best if any(len((member.words - common) & heard) >= _LEAST_DESCRIPTION for member in best) else set()
+
+
+def _narrowed(members: set[Member], own: set[str]) -> set[Member]:
+    """An item that describes a record by itself is about that one, whatever else its lead-in describes."""
+    is_described = any(len(member.words & own) >= _LEAST_DESCRIPTION for member in members)
+    return _best_described(list(members), own) if is_described else members
 
 
 def _items_beside(context: Context) -> list[str]:
@@ -169,7 +194,7 @@ def _words_of(text: str, values: Iterable[Value]) -> set[str]:
         position = value.end
         if kind_of(value) != "money" and (value.dimension or value.end - value.start > 3):
             words.add(value.keys[-1] if value.dimension in ("", "literal") else value.keys[0])
-    return words.union(terms(text[position:]))
+    return words.union(terms(text[position:]), _SHORT_CODE.findall(text.casefold()))
 
 
 def _members(index: SourceIndex) -> dict[tuple[Document, Record], Member]:
@@ -179,20 +204,36 @@ def _members(index: SourceIndex) -> dict[tuple[Document, Record], Member]:
             continue
         lineage = entries[0].passage.lineage()
         owners = [members[document, owner] for owner in lineage if owner.family is not None or owner.parent is None]
+        for owner in owners[1:]:
+            owner.has_members = True
         asked = _arguments(index, document)
         for entry in entries:
-            owners[0].keys.add(entry.passage.key)
+            is_own = record.family is not None or record.parent is None
+            owners[0].keys.add(entry.passage.key if is_own else record.label)
+            owners[0].inner_keys.add(entry.passage.key)
             if entry.is_short_field:
                 words = _field_words(entry)
                 for owner in owners[:3]:
                     owner.words |= words
                 if words and entry.passage.text in record.name:
                     owners[0].names.append(frozenset(words))
-                elif words and [value.dimension for value in entry.values] == ["literal"]:
+                elif words and (_holds_an_identifier(entry) or (record.family is not None and _holds_a_name(entry))):
                     owners[0].identifiers.append(frozenset(words))
         inherited = (field.partition(": ")[2] for owner in lineage[1:] for field in owner.name.split(", "))
         owners[0].words |= asked | _words_in(", ".join(inherited))
     return dict(members)
+
+
+def _holds_an_identifier(entry: Entry) -> bool:
+    return [value.dimension for value in entry.values] == ["literal"]
+
+
+def _holds_a_name(entry: Entry) -> bool:
+    """People call a record by its merchant or its type, "your savings", though not by a deed such as "refund"."""
+    head, text = entry.passage.key.rpartition(" ")[2], entry.passage.text.partition(": ")[2]
+    if entry.values or verbs_in(text):
+        return False
+    return head in TYPE or (text.istitle() and head not in STATE)
 
 
 def _arguments(index: SourceIndex, document: Document) -> set[str]:
@@ -210,21 +251,26 @@ def _field_words(entry: Entry) -> set[str]:
 
 def _sort_into_kinds(members: Iterable[Member]) -> dict[int, int]:
     """Give records with much the same keys one kind, and count the records of each."""
-    kinds: list[frozenset[str]] = []
-    kind_by_keys: dict[frozenset[str], int] = {}
+    kinds: list[Member] = []
+    kind_by_shape: dict[tuple[frozenset[str], bool], int] = {}
     sizes: defaultdict[int, int] = defaultdict(int)
     for member in members:
-        keys = frozenset(member.keys)
-        if keys not in kind_by_keys:
-            kind_by_keys[keys] = next((n for n, kind in enumerate(kinds) if _alike(kind, keys)), -1)
-            if kind_by_keys[keys] < 0 and len(kinds) < _MOST_KINDS:
-                kind_by_keys[keys] = len(kinds)
-                kinds.append(keys)
-        member.kind = kind_by_keys[keys]
+        if len(member.keys) < _LEAST_KEYS:  # It may only wrap the record: {"ok": true, "order": {...}}.
+            member.keys = member.inner_keys
+        shape = frozenset(member.keys), member.has_members
+        if shape not in kind_by_shape:
+            kind_by_shape[shape] = next((n for n, first in enumerate(kinds) if _alike(first, member)), -1)
+            if kind_by_shape[shape] < 0 and len(kinds) < _MOST_KINDS:
+                kind_by_shape[shape] = len(kinds)
+                kinds.append(member)
+        member.kind = kind_by_shape[shape]
         sizes[member.kind] += member.kind >= 0
     return sizes
 
 
-def _alike(some: frozenset[str], others: frozenset[str]) -> bool:
-    shared = len(some & others)
-    return shared >= 2 and 2 * shared >= min(len(some), len(others)) and 4 * shared >= max(len(some), len(others))
+def _alike(one: Member, other: Member) -> bool:
+    """An order's line has the name and the id of a product, and is still no sibling of that product with its variants."""
+    shared = len(one.keys & other.keys)
+    fewest, most = sorted((len(one.keys), len(other.keys)))
+    is_enough = 4 * shared >= most if one.has_members == other.has_members else 2 * shared > most
+    return shared >= 2 and 2 * shared >= fewest and is_enough

@@ -52,7 +52,7 @@ _BARE = re.compile(r"^\W*(?:successfully )?(\w+) |\b(\w+) successfully\b|\b(\w+)
 _ALL_DONE = re.compile(
     r"^\W*(?:all )?(?:done|sorted)(?! \w)"
     r"|\b(?:that|it|this|everything)(?:'s| is| has been|'s been) (?:all |now )*"
-    r"(?:done|sorted|taken care of)(?! by| with| in| on| via)"
+    r"(?:done|sorted|taken care of)(?! by| with| in| on| via| at| through| from)"
     r"|\b(?P<outcome>(?:went|gone) through|(?:was|is) (?:successful|complete))\b",
     re.I,
 )
@@ -123,6 +123,11 @@ def deeds(statement: str) -> list[Deed]:
     if not found and (done := _ALL_DONE.search(statement)) and _is_asserted(done):
         return [Deed("", by_the_assistant=done["outcome"] is None, is_news=True)]
     return found
+
+
+def clause_of(deed: Deed, statement: str) -> str:
+    """The part of a statement that says this was done."""
+    return next((clause for clause in _CLAUSE_END.split(statement) if deed.word in clause), statement)
 
 
 def tells_of(deed: Deed, text: str, *, among_rules: bool) -> bool:

@@ -25,7 +25,7 @@ class Cue(Enum):
 
 _CUE_WORDS = {
     Cue.TOTAL: """total totals totaling totalling totaled subtotal sum altogether combined together overall plus both
-        adds comes amounting cumulative aggregate""",
+        add adds comes amounting cumulative aggregate""",
     Cue.DIFFERENCE: """difference differences minus less fewer more extra additional remaining remain remains
         remainder left leave leaves leaving rest balance owe owes owed outstanding short shortfall exceed exceeds
         cheaper dearer higher lower save saves saving savings net gap after deducted excluding""",

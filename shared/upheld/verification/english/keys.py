@@ -80,6 +80,7 @@ NAME = vocabulary(
 VERBATIM = vocabulary("username user login handle file filename path table column function tool repo branch key")
 """Their values are names in a program, and keep their underscores."""
 STATE = vocabulary("status state type kind result outcome stage priority role error reason message")
+TYPE = vocabulary("type kind")
 COLUMNS = vocabulary("columns column cols headers header fields schema")
 WEEKDAYS = vocabulary("monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun")
 

@@ -22,12 +22,27 @@ CONTRAST = re.compile(
     re.I,
 )
 """Words by which a claim speaks of more things than it, or the text before it, names."""
+TOTAL = re.compile(r"\btotal\b", re.I)
+SUPPOSING = re.compile(r"\b(?:would|if)\b|'d\b", re.I)
+_FOR_EXAMPLE = r"\b(?:e\.g\.?|for example|for instance|such as|something like|example)[,:]?"
+_EXAMPLES_SO_FAR = r"(?: \S*[\d@]\S*(?: or)?){0,5}"
+_BEFORE_AN_EXAMPLE = re.compile(rf"{_FOR_EXAMPLE}{_EXAMPLES_SO_FAR} [\"'“‘`]?\Z", re.I)
+_SUPPOSES_A_CASE = re.compile(rf"{_FOR_EXAMPLE} (?:if|say|suppose)\b", re.I)
+_GOES_ON_TO_ASSERT = re.compile(r" (?:is|are|was|were|has|have|will|of)\b")
+SAME_SUBJECT = re.compile(r"(?:It|Its|That one|This one)\b")
 WITHDRAWN = re.compile(
     r"\b(?:until (?:\w+ ){0,2}(?:19|20)\d\d|no longer|used to (?!be used)|formerly|previously|discontinued|withdrawn"
     r"|superseded|deprecated|replaced by)\b",
     re.I,
 )
 PRESENT = re.compile(r"\b(?:now|today|currently|since|as of|from)\b", re.I)
+
+
+def is_an_example(statement: str, start: int, end: int) -> bool:
+    """Whether the value there only illustrates, as in "e.g., $100", but not in "for example, Pro costs $100"."""
+    if _SUPPOSES_A_CASE.match(statement):
+        return statement.find(",", start) >= 0  # What follows the last comma is the outcome, which is claimed.
+    return bool(_BEFORE_AN_EXAMPLE.search(statement[:start])) and not _GOES_ON_TO_ASSERT.match(statement, end)
 
 
 def only_asks(sentence: str) -> bool:

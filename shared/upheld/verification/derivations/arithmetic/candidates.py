@@ -5,6 +5,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from upheld.verification.derivations.arithmetic import formulas, named, totals
+from upheld.verification.derivations.arithmetic.described import lists_spoken_of, prices_described
 from upheld.verification.derivations.arithmetic.goal import Goal
 from upheld.verification.derivations.arithmetic.operands import Operands, distinct
 from upheld.verification.derivations.arithmetic.swaps import swaps
@@ -40,6 +41,8 @@ def tiers(goal: Goal, operands: Operands) -> Iterator[Tier]:
         yield from _from_named(goal, operands, own)
         yield from _from_swaps(goal, operands, [*operands.said, *own] or recalled, own)
     yield from _from_records(goal, operands, own)
+    if goal.figure.kind == "money" and goal.cues and operands.scene.index.is_conversation:
+        yield from _from_described(goal, operands)
     yield from _from_replies(goal, operands, own, recalled)
     nearby = [operand for operand in operands.nearby if calculates or _is_field(operand)]
     yield from _from_passages(goal, operands, own, nearby)
@@ -121,6 +124,16 @@ def _from_records(goal: Goal, operands: Operands, own: list[Operand]) -> Iterato
     yield Tier(formulas.on_totals(goal, [*(step for steps in sums[:2] for step in steps[:1]), *rows[:2]], beside))
     if Cue.DIFFERENCE in goal.cues:
         yield Tier(totals.between([step for steps in sums for step in steps[:1]]))
+
+
+def _from_described(goal: Goal, operands: Operands) -> Iterator[Tier]:
+    """ "You would get $84.20 back" has no word of the things that the user asked about."""
+    families = lists_spoken_of(operands.scene)
+    yield Tier(named.by_name(goal, families, operands.scene))
+    prices = prices_described(families, operands.scene)
+    if len(prices) > 1:
+        yield Tier([total(*prices)])
+    yield from islice(_from_swaps(goal, operands, prices, []), 1)
 
 
 def _from_replies(goal: Goal, operands: Operands, own: list[Operand], recalled: list[Operand]) -> Iterator[Tier]:

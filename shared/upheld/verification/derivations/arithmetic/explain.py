@@ -10,6 +10,7 @@ from upheld.verification.derivations.arithmetic.restated import repeated, rescal
 from upheld.verification.derivations.arithmetic.search import Budget, search
 from upheld.verification.derivations.arithmetic.written import written_out
 from upheld.verification.findings import Finding, Scene
+from upheld.verification.grounding import Place, place_of
 
 _MOST_VALUES = 24
 _MOST_SEARCHES = 8
@@ -39,7 +40,9 @@ def _open(operands: Operands) -> list[Figure]:
 
 def _explain(figure: Figure, operands: Operands, budget: Budget) -> Finding | None:
     prove = partial(carried_over, scene=operands.scene, calculate=calculations)
-    found = repeated(figure, operands.scene)
+    # One record's price does not become another's by having been said before.
+    is_a_siblings = place_of(figure.value, operands.scene.selection) is Place.SIBLING
+    found = None if is_a_siblings else repeated(figure, operands.scene)
     is_code = not figure.kind and figure.written.isdecimal() and len(figure.written) >= _CODE_DIGITS
     if not found and not is_code and figure.number not in operands.used:
         found = search(figure, operands, budget, prove)

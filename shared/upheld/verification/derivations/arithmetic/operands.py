@@ -10,6 +10,7 @@ from upheld.verification.derivations.arithmetic.families import Family, Member, 
 from upheld.verification.derivations.arithmetic.figures import Figure, figures_in, read_figure
 from upheld.verification.derivations.arithmetic.working import Operand, Step, finding, leaves
 from upheld.verification.english.arithmetic import LABELS
+from upheld.verification.english.speech import SUPPOSING
 from upheld.verification.findings import Finding, Scene
 from upheld.verification.index import Entry, SourceIndex
 from upheld.verification.values import Value
@@ -54,7 +55,8 @@ class Operands:
             is_asked = any(operand.number == figure.number for operand in self.asked)
             is_quantity = figure.kind != goal.kind and figure.kind not in ("money", "share") and figure.number % 1 == 0
             if figure is not goal and (is_asked or is_quantity or self.is_grounded(figure)):
-                found.append(operand_of(figure)._replace(value=figure.value if is_asked else None))
+                is_given = is_asked or (is_quantity and goal.kind == "money" and SUPPOSING.search(self.scene.statement))
+                found.append(operand_of(figure)._replace(value=figure.value if is_given else None))
         return found
 
     @cached_property
