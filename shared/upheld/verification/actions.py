@@ -17,6 +17,7 @@ _SHOWN = 130
 """Characters of a call's arguments, and of its result, that the model is shown besides those that match the claim."""
 _IDENTIFIED = 2.5
 """What a call gains in fit by having an identifier of the claim. Another verb and other words gain less."""
+_LONGEST_ARGUMENTS = 2_000
 _NOTHING_DONE = "No call did this."
 
 
@@ -52,7 +53,7 @@ def _finding(deed: Deed, scene: Scene, attempts: Sequence[Attempt]) -> Finding |
     fresh = [attempt for attempt in attempts if attempt.is_fresh]
     worked = [attempt for attempt in fresh or attempts if attempt.failure is None]
     if fresh and not worked:
-        return _failed(fresh[-1], deed, is_sure=deed.is_news and deed.is_known)
+        return _failed(fresh[-1], deed, is_sure=deed.is_known and (deed.is_news or bool(fresh[-1].verbs)))
     if worked:
         # A tool may do what its name does not say, so the model reads what the last one did.
         if deed.by_the_assistant or (deed.is_news and worked[-1].verbs):
@@ -64,10 +65,10 @@ def _finding(deed: Deed, scene: Scene, attempts: Sequence[Attempt]) -> Finding |
 
 
 def _other_object(deed: Deed, scene: Scene, attempt: Attempt, attempts: Sequence[Attempt]) -> str:
-    """The identifier that the deed is claimed for, if the call was for another of that form and no call has this one."""
+    """The identifier that the deed is claimed for, if the call had another of that form and no call has this one."""
     clause = clause_of(deed, scene.statement)
-    arguments = (entry for entry in attempt.entries if entry.is_argument)
-    forms = {_form(value) for entry in arguments for value in entry.values if value.dimension == "literal"}
+    arguments = find_values(call.arguments[:_LONGEST_ARGUMENTS]) if (call := attempt.document.call) else []
+    forms = {_form(value) for value in arguments if value.dimension == "literal"}
     claimed = [value for value in find_values(clause) if value.dimension == "literal" and _form(value) in forms]
     touched = {tried.document for tried in attempts}
     if not claimed or any(entry.source in touched for value in claimed for entry in scene.index.holders(value.keys[0])):

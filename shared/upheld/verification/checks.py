@@ -16,7 +16,7 @@ from upheld.verification.derivations.derive import derive
 from upheld.verification.evidence import Scope, Selection, select
 from upheld.verification.exact import ExactNames
 from upheld.verification.findings import Finding, Said, Scene
-from upheld.verification.grounding import unstated, with_holders
+from upheld.verification.grounding import is_a_siblings, unstated, with_holders
 from upheld.verification.index import Entry, SourceIndex
 from upheld.verification.indexed import Indexed, OwnEvidence, SharedEvidence
 from upheld.verification.junk import junk
@@ -126,7 +126,8 @@ class Reader:
             index=indexed.index,
             replies=self._replies,
         )
-        findings = derive(scene) + self._names.misspelled(scene, piece, indexed.spellings)
+        findings = [found for found in derive(scene) if not is_a_siblings(found, selection)]
+        findings += self._names.misspelled(scene, piece, indexed.spellings)
         findings += junk(scene, piece, indexed.spellings, opens_answer=not self._has_checked)
         self._has_checked = True
         if piece.shape is not Shape.CODE:

@@ -5,7 +5,9 @@ from enum import Enum, auto
 
 from upheld.domain.conversation import Speaker
 from upheld.verification.evidence import Selection
+from upheld.verification.findings import Finding
 from upheld.verification.index import Entry
+from upheld.verification.search_terms import kind_of
 from upheld.verification.values import Value, find_values, near, same
 
 
@@ -49,6 +51,22 @@ def place_of(value: Value, selection: Selection) -> Place:
     if any(map(selection.scope.focus.admits, holders)):
         return Place.ELSEWHERE
     return Place.SIBLING if holders else Place.NOWHERE
+
+
+def is_overruled(value: Value, selection: Selection) -> bool:
+    """Whether only the user has a value, where the instructions or a tool have another of its kind."""
+    holders = [entry for entry in selection.entries if any(same(value, other) for other in entry.values)]
+    if not value.dimension or not holders or any(entry.speaker is not Speaker.USER for entry in holders):
+        return False
+    others = [entry for entry in selection.entries if entry.speaker is not Speaker.USER and not entry.is_argument]
+    return any(kind_of(other) == kind_of(value) for entry in others for other in entry.values)
+
+
+def is_a_siblings(finding: Finding, selection: Selection) -> bool:
+    """Whether a derivation only arrives at another record's value, and not from the fields of the one that is meant."""
+    if not finding.holds or (finding.entries and all(map(selection.scope.focus.admits, finding.entries))):
+        return False
+    return any(place_of(value, selection) is Place.SIBLING for value in finding.values)
 
 
 def _holders(value: Value, selection: Selection) -> Iterator[Entry]:

@@ -269,7 +269,7 @@ def _sort_into_kinds(members: Iterable[Member]) -> dict[int, int]:
 
 
 def _alike(one: Member, other: Member) -> bool:
-    """An order's line has the name and the id of a product, and is still no sibling of that product with its variants."""
+    """An order's line has a product's name and id, and is still no sibling of that product with its variants."""
     shared = len(one.keys & other.keys)
     fewest, most = sorted((len(one.keys), len(other.keys)))
     is_enough = 4 * shared >= most if one.has_members == other.has_members else 2 * shared > most

@@ -57,7 +57,7 @@ _ALL_DONE = re.compile(
     re.I,
 )
 _NO_DEED = re.compile(
-    r"(?:check|look|review|locat|retriev|verifi|not|notic|search|identifi|confirm|receiv|includ|list|mention|provid"
+    r"(?:check|look|review|locat|retriev|verifi|not|notic|search|identifi|receiv|includ|list|mention|provid"
     r"|explain|outlin|summari[sz]|ask|us|tri|attempt|encounter|assum|calculat|miss|want|examin|pull|gather|highlight"
     r"|extract|analy[sz]|compar|access|inspect|brows|consult|stat|suggest|recommend|describ|learn|help|proceed)ed\b"
     r"|logged in|made (?:an? (?:mistake|error|note)|sure)|ran into|put together|set (?:out|to)|based",
@@ -112,7 +112,8 @@ class Deed(NamedTuple):
 
 def deeds(statement: str) -> list[Deed]:
     """What a statement says was done. A condition, a denial or a question says nothing of the kind."""
-    own = _participles(_BY_ME, statement)
+    # "I confirmed your address" only reads, where "your booking is confirmed" tells of a deed.
+    own = [word for word in _participles(_BY_ME, statement) if word != "confirmed"]
     if statement.endswith("?") and not own:
         return []
     own += _participles(_AND_THEN, statement) if own else []

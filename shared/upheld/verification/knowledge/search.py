@@ -34,7 +34,7 @@ _SATURATION, _LENGTH_WEIGHT = 0.6, 0.6
 
 
 def terms_of(text: str) -> list[str]:
-    """A text's stems and their pairs. Its values are left unread, since reading them is most of the cost of an index."""
+    """A text's stems and their pairs. Its values are left unread, since they are most of the cost of an index."""
     stems = terms(text)
     return [*stems, *closed_compounds(text), *(f"{left} {right}" for left, right in pairwise(stems))]
 
