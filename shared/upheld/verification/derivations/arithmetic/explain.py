@@ -40,12 +40,12 @@ def _open(operands: Operands) -> list[Figure]:
 
 def _explain(figure: Figure, operands: Operands, budget: Budget) -> Finding | None:
     prove = partial(carried_over, scene=operands.scene, calculate=calculations)
-    # One record's price does not become another's by having been said before.
+    # One record's price does not become another's by having been said before, or by a far-fetched sum.
     is_a_siblings = place_of(figure.value, operands.scene.selection) is Place.SIBLING
     found = None if is_a_siblings else repeated(figure, operands.scene)
     is_code = not figure.kind and figure.written.isdecimal() and len(figure.written) >= _CODE_DIGITS
     if not found and not is_code and figure.number not in operands.used:
-        found = search(figure, operands, budget, prove)
+        found = search(figure, operands, budget, prove, only_directed=is_a_siblings)
     if (found and found.holds) or not figure.kind:
         return found
     return prove(figure) or found

@@ -35,7 +35,7 @@ class Budget:
         self.left = 2500
 
 
-def search(figure: Figure, operands: Operands, budget: Budget, prove: Prove) -> Finding | None:
+def search(figure: Figure, operands: Operands, budget: Budget, prove: Prove, *, only_directed: bool) -> Finding | None:
     """The calculation that gives the value or, failing that, the one that was plainly meant, with its true result."""
     goal = goal_of(figure, operands.scene)
     most_chance = _MOST_CHANCE if goal.cues else _MOST_CHANCE / 2
@@ -45,6 +45,8 @@ def search(figure: Figure, operands: Operands, budget: Budget, prove: Prove) -> 
     }
     meant: list[Step] = []
     for tier in tiers(goal, operands):
+        if only_directed and not tier.directed:
+            continue
         steps = list(islice(tier.steps, budget.left))
         budget.left -= len(steps)
         for scale, neighbourhood in readings.items() if steps else ():
