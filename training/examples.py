@@ -13,11 +13,8 @@ from training import conversations, corpus, drills, edits, siblings, transcripts
 from training.listings import listings
 from training.overviews import overview
 from upheld import Case
-from upheld.inference.loading import load_scorer
-from upheld.settings import Settings
 from upheld.verification.checks import Check, read_case
 from upheld.verification.english.words import related, terms
-from upheld.verification.looks import Look
 from upheld.verification.sentences import sentences
 
 CLASSES = ("contradicted", "supported", "unsupported", "skipped")
@@ -177,18 +174,6 @@ def with_leading_question(pair: Row, rng: random.Random) -> Row:
     return pair | {"context": f"{rng.choice(_LEADING).format(said)} {pair['context']}".strip()}
 
 
-def as_second_looks(pairs: Iterable[Row], rng: random.Random) -> Iterator[Row]:
-    """Mostly the pairs that the small model is unsure of, with wider evidence. Labels play no part in the choice."""
-    scorer = load_scorer(Settings.load(threads=1))
-    for pair in pairs:
-        check = pair["check"]
-        [score] = scorer.score([check.pair(check.selections[0])])
-        if score and rng.random() < 0.2 + 0.8 * (0.08 < score.fault < 0.95):
-            # Wide pairs take half as long again to train on.
-            wider = Look(check, check.selections[0], score).wider() if rng.random() < 0.6 else check.selections[0]
-            yield pair | {"premise": check.pair(wider).premise}
-
-
 def corpus_groups(data: Path) -> list[corpus.Group]:
     stored = {row["id"]: row["sources"][0]["text"] for row in read_rows(data / "train/ragtruth_sources.jsonl.gz")}
     return list(corpus.read_groups(CORPUS, stored))
@@ -201,7 +186,6 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--take", nargs="+", required=True, metavar="SET=PAIRS")
     parser.add_argument("--corpus", nargs="+", metavar="NAME", help="only these files of the corpus")
-    parser.add_argument("--second-looks", action="store_true", help="choose pairs for the large model")
     arguments = parser.parse_args()
     rng, train = random.Random(arguments.seed), arguments.data / "train"
     groups = [group for group in corpus_groups(arguments.data) if not corpus.is_held_out(group.name)]
@@ -225,9 +209,9 @@ def main() -> None:
     }
     with arguments.output.open("w") as output:
         for name, count in (take.split("=") for take in arguments.take):
-            drawn = as_second_looks(sets[name], rng) if arguments.second_looks else sets[name]
             pairs = [
-                with_leading_question(pair, rng) | {"set": name, "check": None} for pair in islice(drawn, int(count))
+                with_leading_question(pair, rng) | {"set": name, "check": None}
+                for pair in islice(sets[name], int(count))
             ]
             output.writelines(json.dumps(pair) + "\n" for pair in pairs)
             print(name, len(pairs), "pairs,", sum(pair["classes"][0] in CLASSES[::2] for pair in pairs), "faulty")
