@@ -37,6 +37,10 @@ SHARES = {
     "our conversations": 0.1,
 }
 """How much each set counts in the fit, whatever its size."""
+CAUGHT_AT, CAUGHT_AT_IN_CONVERSATION = 0.44, 0.38
+"""Chosen from the report that this prints."""
+LEAST_SPREAD = 0.2
+"""Keeps a rare signal from getting a huge weight."""
 ANSWER_LOSS = 2
 SHARPNESS = 2
 """Of the soft maximum that stands for an answer's worst claim."""
@@ -90,11 +94,11 @@ def read_answers(data: Path, scorer: Scorer) -> list[Answer]:
     return answers
 
 
-def fit(answers: list[Answer], weights: str, caught_at: float) -> Calibration:
+def fit(answers: list[Answer], weights: str = "") -> Calibration:
     """Logistic regression on each claim's signals, with a second loss on an answer's worst, which the gate reads."""
     inputs, targets = [answer.signals for answer in answers], [answer.targets() for answer in answers]
     table = np.array([list(row.values()) for rows in inputs for row in rows])
-    mean, spread = table.mean(0), table.std(0) + 1e-9
+    mean, spread = table.mean(0), np.maximum(table.std(0), LEAST_SPREAD)
     table = np.column_stack([(table - mean) / spread, np.ones(len(table))])
     owner = np.repeat(np.arange(len(answers)), [len(rows) for rows in inputs])
     target, unfaithful = np.concatenate(targets), np.array([answer.row["hallucinated"] for answer in answers])
@@ -118,7 +122,8 @@ def fit(answers: list[Answer], weights: str, caught_at: float) -> Calibration:
         weights=weights,
         bias=round(bias - (slopes / spread) @ mean, 4),
         slopes=dict(zip(inputs[0][0], (slopes / spread).round(4), strict=True)),
-        caught_at=caught_at,
+        caught_at=CAUGHT_AT,
+        caught_at_in_conversation=CAUGHT_AT_IN_CONVERSATION,
     )
 
 
@@ -132,14 +137,14 @@ def cross_validated_risks(answers: list[Answer]) -> list[list[float]]:
     risks: list[list[float]] = [[] for _ in answers]
     folds = np.array([zlib.adler32(answer.row["group"].encode()) % FOLDS for answer in answers])
     for fold in range(FOLDS):
-        fitted = fit([answers[n] for n in np.flatnonzero(folds != fold)], "", 0.5)
+        fitted = fit([answers[n] for n in np.flatnonzero(folds != fold)])
         for n in np.flatnonzero(folds == fold):
             risks[n] = answers[n].risks(fitted)
     return risks
 
 
 def report(answers: list[Answer], risks: list[list[float]]) -> None:
-    for caught_at in (0.4, 0.44, 0.48, 0.52, 0.56, 0.6):
+    for caught_at in (0.32, 0.36, 0.4, 0.44, 0.48, 0.52, 0.8, 0.85, 0.9):
         print(f"caught at {caught_at}")
         for name in SHARES:
             worst = [(a.row["hallucinated"], max(r)) for a, r in zip(answers, risks, strict=True) if a.set == name]
@@ -152,7 +157,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--caught-at", type=float, default=0.48)
     arguments = parser.parse_args()
     scorer = Verifier().scorer
     answers = read_answers(arguments.data, scorer)
@@ -160,7 +164,7 @@ def main() -> None:
     [score] = scorer.score([Pair("It rains.", "It is wet.")])
     assert score
     assert score.weights, "Only Upheld's own models can be calibrated."
-    arguments.output.write_text(fit(answers, score.weights, arguments.caught_at).model_dump_json(indent=2) + "\n")
+    arguments.output.write_text(fit(answers, score.weights).model_dump_json(indent=2) + "\n")
 
 
 if __name__ == "__main__":

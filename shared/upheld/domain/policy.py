@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from upheld.domain.result import Claim, Decision, Label, Reason, Result, Tier
 
-DEFAULT_BLOCK_AT = 0.8
+DEFAULT_BLOCK_AT = 0.85
 """The risk from which the default gate blocks."""
 
 

@@ -50,6 +50,11 @@ def _finding(deed: Deed, scene: Scene, attempts: Sequence[Attempt]) -> Finding |
         return _failed(attempts[place], deed, is_sure=is_sure)
     if records:
         return None
+    return _without_a_call(deed, scene, attempts)
+
+
+def _without_a_call(deed: Deed, scene: Scene, attempts: Sequence[Attempt]) -> Finding | None:
+    """The finding on a deed that no call is named for, and that no passage records."""
     fresh = [attempt for attempt in attempts if attempt.is_fresh]
     worked = [attempt for attempt in fresh or attempts if attempt.failure is None]
     if fresh and not worked:
@@ -57,11 +62,13 @@ def _finding(deed: Deed, scene: Scene, attempts: Sequence[Attempt]) -> Finding |
     if worked:
         # A tool may do what its name does not say, so the model reads what the last one did.
         if deed.by_the_assistant or (deed.is_news and worked[-1].verbs):
-            return replace(_worked(worked[-1]), sentence=f"No call is named for this. {_call(worked[-1])} was made.")
+            sentence = f"No call is named for this. {_call(worked[-1])} was made."
+            return replace(_worked(worked[-1]), sentence=sentence, reason=Reason.ACTION_NOT_SHOWN)
         return None
     if deed.is_known and (deed.by_the_assistant or (deed.is_news and _was_requested(deed, scene))):
         return Finding(sentence=_NOTHING_DONE, holds=False, reason=Reason.ACTION_NOT_SHOWN, words=_blamed(deed))
-    return Finding(sentence=_NOTHING_DONE, holds=None) if deed.is_news and scene.index.is_conversation else None
+    is_doubtful = deed.is_news and scene.index.is_conversation
+    return Finding(sentence=_NOTHING_DONE, holds=None, reason=Reason.ACTION_NOT_SHOWN) if is_doubtful else None
 
 
 def _other_object(deed: Deed, scene: Scene, attempt: Attempt, attempts: Sequence[Attempt]) -> str:

@@ -19,6 +19,8 @@ class Calibration(BaseModel):
     slopes: dict[str, float]
     caught_at: float
     """The risk from which a claim is labelled contradicted or unsupported."""
+    caught_at_in_conversation: float
+    """Lower, since there the same threshold raises fewer false alarms and finds fewer faults."""
 
     def claim_risk(self, signals: Mapping[str, float]) -> float:
         odds = self.bias + sum(slope * signals[name] for name, slope in self.slopes.items())

@@ -12,8 +12,13 @@ from upheld.verification.values import Value
 
 _DOUBT = 0.4
 """Below this chance of a fault, a second look would seldom change a verdict, and it costs four times the first."""
+_DOUBT_IN_CONVERSATION = 0.15
+"""Applying a rule to a record is hard for the small model, so there it is trusted only where it is sure."""
 _SURE = 0.9
-"""Nor would it for a claim this surely unsupported. A contradiction can block, so it is looked at however sure."""
+"""A claim this surely unsupported needs no second look. A contradiction gets one however sure."""
+_SUSPECT_WORD = 0.08
+_OPENING = 130
+"""Characters of an answer within which a claim needs only a sign. Further on, such looks cost more than they find."""
 
 
 class Look(NamedTuple):
@@ -36,11 +41,34 @@ class Look(NamedTuple):
         derived = [value for finding in findings if finding.holds for value in finding.values]
         return [value for value in unstated(self.check.values, self.selection) if value not in derived]
 
+    def absent_names(self) -> int:
+        """How many of the claim's capitalised words neither the question nor its sources have."""
+        check = self.check
+        names = {stem for word in check.piece.words[1:] if word.text[0].isupper() for stem in terms(word.text)}
+        unasked = [name for name in names - set(terms(check.context.question)) if not name.isdigit()]
+        return sum(not check.index.mentions(name, self.selection.entries) for name in unasked)
+
+    @property
+    def is_on_records(self) -> bool:
+        """Whether most of its passages are of records or tables, given as sources."""
+        picks = self.selection.picks
+        is_structured = 2 * sum(pick.passage.structured for pick in picks) >= max(len(picks), 1)
+        return is_structured and not self.check.index.is_conversation
+
     def deserves_another(self) -> bool:
-        """The large model reads prose better than the small one. On records and tables it gains too little."""
-        picks, score = self.selection.picks, self.score
-        on_prose = 2 * sum(pick.passage.structured for pick in picks) < max(len(picks), 1)
-        return on_prose and bool(score.word_faults) and score.fault >= _DOUBT and score.neutral < _SURE
+        """The large model reads prose and conversations better than the small one. On records it gains too little."""
+        score = self.score
+        if not score.word_faults or self.is_on_records:
+            return False
+        if self.check.index.is_conversation:
+            return score.fault >= _DOUBT_IN_CONVERSATION
+        return score.neutral < _SURE and (score.fault >= _DOUBT or self._may_hide_a_fault())
+
+    def _may_hide_a_fault(self) -> bool:
+        """Signs of a subtle fault in a claim that the small model is sure is fine."""
+        if self.check.piece.start >= _OPENING:
+            return False
+        return max(self.score.word_faults) > _SUSPECT_WORD or self.absent_names() > 0
 
     def wider(self) -> Selection:
         """The same passages, and those that speak of the words that they lack."""

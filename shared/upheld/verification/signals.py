@@ -2,21 +2,23 @@
 
 import math
 
+from upheld.domain.result import Reason
 from upheld.verification.answer.pieces import Shape
 from upheld.verification.checks import Check
 from upheld.verification.english.speech import is_an_example
-from upheld.verification.english.words import terms
-from upheld.verification.grounding import Place, place_of
+from upheld.verification.grounding import Place, is_overruled, place_of
 from upheld.verification.looks import Look
 from upheld.verification.search_terms import kind_of
 from upheld.verification.values.value import LAST_DIGITS, Value
 
 Signals = dict[str, float]
+_LONGEST_COUNTED = 15_000
+"""Characters. The calibration saw few longer conversations, and a fault must not pass for sheer length."""
 
 
 def signals(look: Look) -> Signals:
     """The inputs of the calibrated model, by name."""
-    return _of_the_models(look) | _of_names(look) | value_signals(look) | _of_the_traffic(look)
+    return _of_the_models(look) | value_signals(look) | _of_the_findings(look) | _of_the_traffic(look)
 
 
 def logit(chance: float) -> float:
@@ -28,16 +30,10 @@ def _of_the_models(look: Look) -> Signals:
         "unfaithful": logit(look.score.fault),
         "sure_contradiction": max(0, logit(look.score.contradiction)),
         "worst_word": logit(max(look.score.word_faults)),
+        "blamed_words": math.log1p(sum(look.score.word_faults)),
         "unfaithful_at_first": logit((look.first or look.score).fault),
         "looked_again": float(look.first is not None),
     }
-
-
-def _of_names(look: Look) -> Signals:
-    check = look.check
-    names = {stem for word in check.piece.words[1:] if word.text[0].isupper() for stem in terms(word.text)}
-    unasked = [name for name in names - set(terms(check.context.question)) if not name.isdigit()]
-    return {"absent_names": math.log1p(sum(not check.index.mentions(n, look.selection.entries) for n in unasked))}
 
 
 def value_signals(look: Look) -> Signals:
@@ -50,7 +46,7 @@ def value_signals(look: Look) -> Signals:
     exact = rivals | {"literal", "money"}
     return {
         "value_invented": float(bool(invented)),
-        "value_has_rival": float(any(kind_of(value) in rivals for value in unasked)),
+        "value_overruled": float(any(is_overruled(value, selection) for value in look.check.values)),
         "value_clashes": float(any(kind_of(value) in exact or value.noun == LAST_DIGITS for value in asserted)),
         "value_of_sibling": float(any(places[value] is Place.SIBLING and value.dimension for value in unasked)),
     }
@@ -63,9 +59,26 @@ def _only_illustrates(value: Value, check: Check) -> bool:
     return is_an_example(check.piece.statement, value.start, value.end)
 
 
-def _of_the_traffic(look: Look) -> Signals:
+def _of_the_findings(look: Look) -> Signals:
     findings = look.check.findings_in(look.selection)
+    is_code = look.check.piece.shape is Shape.CODE
     return {
+        "absent_names": math.log1p(look.absent_names()),
         "derived": float(any(finding.holds and finding.values for finding in findings)),
-        "conversation": float(look.check.index.is_conversation),
+        "code_is_documented": float(is_code and any(finding.holds for finding in findings)),
+        "no_call_fits": float(any(f.holds is None and f.reason is Reason.ACTION_NOT_SHOWN for f in findings)),
+    }
+
+
+def _of_the_traffic(look: Look) -> Signals:
+    """How far to trust the model's doubt. In a long conversation, search more often misses what bears a claim out."""
+    index, score = look.check.index, look.score
+    in_conversation, on_records = float(index.is_conversation), float(look.is_on_records)
+    length = min(sum(len(document.text) for document in index.documents if document.speaker), _LONGEST_COUNTED)
+    return {
+        "in_conversation": in_conversation,
+        "unfaithful_in_conversation": in_conversation * logit(score.fault),
+        "length_of_conversation": in_conversation * math.log(max(length, 1_000) / 1_000),
+        "on_records": on_records,
+        "contradiction_on_records": on_records * logit(score.contradiction),
     }
