@@ -41,22 +41,27 @@ def commit(runtime: Runtime, results: Sequence[tuple[Task, StepOutcome]]) -> Non
             if task.id not in held:
                 continue
             job = jobs[task.job_id] if task.job_id else None
-            if job and job in ended:
-                continue
-            if job and job.is_past_deadline:
-                outcome = endings.PAST_DEADLINE
-            if outcome.save:
-                outcome.save(db)
-            _report(runtime, db, task, outcome)
-            if job:
-                after_commit(db).changed_jobs.add(job.id)
-            if job and isinstance(outcome, Ending):
-                ended[job] = outcome
-            elif isinstance(outcome, Next | TryAgain):
-                _requeue(runtime, db, job, task, outcome)
-            elif job:
-                _advance(runtime, db, job, task, outcome)
+            if job not in ended:
+                ended |= _apply(runtime, db, job, task, outcome)
         endings.end(runtime, db, ended)
+
+
+def _apply(runtime: Runtime, db: Session, job: Job | None, task: Task, outcome: StepOutcome) -> dict[Job, Ending]:
+    """Carry out one outcome. Gives the job with its ending if it ends, since endings are written together."""
+    if job and job.is_past_deadline:
+        outcome = endings.PAST_DEADLINE
+    if outcome.save:
+        outcome.save(db)
+    _report(runtime, db, task, outcome)
+    if job:
+        after_commit(db).changed_jobs.add(job.id)
+    if job and isinstance(outcome, Ending):
+        return {job: outcome}
+    if isinstance(outcome, Next | TryAgain):
+        _requeue(runtime, db, job, task, outcome)
+    elif job:
+        _advance(runtime, db, job, task, outcome)
+    return {}
 
 
 def _report(runtime: Runtime, db: Session, task: Task, outcome: StepOutcome) -> None:

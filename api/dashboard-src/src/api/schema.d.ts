@@ -3647,7 +3647,7 @@ export interface components {
             /**
              * Block At
              * @description The least risk that blocks, or the least confidence if `block_by` says so.
-             * @default 0.8
+             * @default 0.85
              */
             block_at?: number;
             /**
@@ -3764,7 +3764,7 @@ export interface components {
              *         "contradicted",
              *         "unsupported"
              *       ],
-             *       "block_at": 0.8,
+             *       "block_at": 0.85,
              *       "block_by": "risk",
              *       "flag_on": [
              *         "contradicted",
