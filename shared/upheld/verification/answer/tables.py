@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from upheld.verification.answer.buffer import Buffer
 from upheld.verification.answer.pieces import Piece, Shape, ending_with, label_for
-from upheld.verification.english.layout import ASPECT_HEADERS, VALUE_HEADERS, YES_OR_NO
+from upheld.verification.english.layout import ASPECT_HEADERS, VALUE_HEADERS, YES_OR_NO, has_or_lacks
 from upheld.verification.markup import CELL, TABLE_RULE, Word
 from upheld.verification.values import find_values
 
@@ -90,12 +90,17 @@ class Table:
             column = "" if header.text.casefold() in VALUE_HEADERS else header.text
             names = (column, first.text.rstrip(":")) if self._rows_are_aspects() else (first.text.rstrip(":"), column)
             said = cell.words if any(map(str.isalnum, cell.text)) else []
-            words = [*label_for(said, names[0]), *label_for(said, names[1]), *said]
+            words = self._having(cell, *names) or [*label_for(said, names[0]), *label_for(said, names[1]), *said]
             stop = end if cell is cells[-1] else cell.end
             markers = cell.markers or first.markers + header.markers
             pieces.append(self._buffer.piece(start, stop, Shape.ROW, words, markers))
             start = stop
         return [piece for piece in pieces if piece.text]
+
+    def _having(self, cell: _Cell, thing: str, feature: str) -> list[Word]:
+        """A tick against a feature as a sentence, "Team has SSO.", which the model reads better than a field."""
+        sentence = has_or_lacks(thing, feature, cell.text) if self._rows_are_aspects() else ""
+        return [Word(text, cell.words[0].start, cell.words[-1].end) for text in sentence.split()]
 
 
 def _form(cell: str) -> str:

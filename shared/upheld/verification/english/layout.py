@@ -67,3 +67,14 @@ def as_yes_or_no(word: str) -> str:
     """A lone "False." as "No.", which the model knows better."""
     bare = word.rstrip(".!")
     return _TRUTH.get(bare.casefold(), bare) + word[len(bare) :]
+
+
+_NO_NOUN = re.compile(r"(?:[A-Z]?[a-z]+(?:ed|[ai]ble)|[Cc]an|[Ii]s|[Hh]as|[A-Z][a-z]+s(?= ))\b")
+"""How "Refundable", "Included" and "Works offline" begin."""
+
+
+def has_or_lacks(thing: str, feature: str, answer: str) -> str:
+    """A yes or a no as a sentence. Empty if the feature is not something that one has."""
+    if not thing or answer.casefold() not in YES_OR_NO or _NO_NOUN.match(feature) or feature.endswith("?"):
+        return ""
+    return f"{thing} {'has' if answer.casefold() == 'yes' else 'does not have'} {feature}."
