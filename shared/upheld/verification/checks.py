@@ -60,7 +60,7 @@ class Check:
         ]
 
 
-class Reader:
+class AnswerReader:
     """Reads one answer against evidence that it indexes once. Gives a Claim where a rule settles it, else a Check."""
 
     def __init__(self, case: Case, knowledge: KnowledgeBase | None = None) -> None:
@@ -149,7 +149,7 @@ def _left_to_read(findings: list[Finding]) -> Iterator[Entry]:
 
 def read_case(case: Case, knowledge: KnowledgeBase | None = None) -> list[Claim | Check]:
     """Read a whole answer."""
-    reader = Reader(case, knowledge)
+    reader = AnswerReader(case, knowledge)
     return reader.feed(case.answer) + reader.finish()
 
 

@@ -13,7 +13,7 @@ from upheld.guard.guard import Guard
 from upheld.inference.loading import load_scorer
 from upheld.inference.pairs import Scorer
 from upheld.settings import Device, Settings
-from upheld.verification.checks import Check, Reader, read_case
+from upheld.verification.checks import AnswerReader, Check, read_case
 from upheld.verification.knowledge.base import KnowledgeBase
 from upheld.verification.results import result_of
 from upheld.verification.verdicts import settle
@@ -120,7 +120,7 @@ class _Streamed:
 
     def __init__(self, verifier: Verifier, case: Case, knowledge: KnowledgeBase | None) -> None:
         self._verifier, self._case, self._knowledge = verifier, case, knowledge
-        self._reader = Reader(case, knowledge)
+        self._reader = AnswerReader(case, knowledge)
         self._chunks: list[str] = []
         self._escalated = 0
 

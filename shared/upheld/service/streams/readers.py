@@ -14,7 +14,7 @@ from upheld.service.collections.pins import knowledge_for
 from upheld.service.verifications.steps import load_case
 
 if TYPE_CHECKING:
-    from upheld.verification.checks import Check, Reader
+    from upheld.verification.checks import AnswerReader, Check
 
 
 _SOURCE_CHARACTERS = 4_000_000
@@ -24,7 +24,7 @@ _SECONDS = 120
 
 @dataclass(slots=True)
 class _Place:
-    reader: "Reader"
+    reader: "AnswerReader"
     size: int
     characters: int = 0
     claims: int = 0
@@ -44,7 +44,7 @@ text_caches.register(forget)
 
 def read(work: Work, text: str, *, settled: int, final: bool) -> "list[Claim | Check]":
     """The claims of a stream's text after the first `settled`. Any worker gives the same, whatever it read before."""
-    from upheld.verification.checks import Reader  # Here, so that only inference workers load the checker.
+    from upheld.verification.checks import AnswerReader  # Here, so that only inference workers load the checker.
 
     with _lock:
         place = _places.pop(work.job.id, None)
@@ -52,7 +52,7 @@ def read(work: Work, text: str, *, settled: int, final: bool) -> "list[Claim | C
     if place is None or place.claims > settled or place.characters > len(text):
         case = load_case(work)
         size = _SMALLEST + sum(map(len, case.texts().values()))
-        place = _Place(Reader(case, knowledge_for(work)), min(size, _SOURCE_CHARACTERS))
+        place = _Place(AnswerReader(case, knowledge_for(work)), min(size, _SOURCE_CHARACTERS))
     items = place.reader.feed(text[place.characters :]) + (place.reader.finish() if final else [])
     new = items[settled - place.claims :]
     if not final:
