@@ -14,7 +14,8 @@ sys.modules.update(dict.fromkeys(server.split()))
 root = pathlib.Path(upheld.__file__).parent
 for path in root.glob("*/**/*.py"):
     parts = path.relative_to(root).with_suffix("").parts
-    if parts[0] not in ("services", "stack", "store") and "protocols" not in parts and "__init__" not in parts:
+    is_served = parts[0] in ("queue", "server", "service", "stack", "store")
+    if not is_served and "protocols" not in parts and "__init__" not in parts:
         importlib.import_module(".".join(["upheld", *parts]))
 """
 

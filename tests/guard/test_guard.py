@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from upheld import InputError, ModelError, Policy, Verifier
 from upheld.domain.policy import halts
-from upheld.verification import checks
+from upheld.verification import indexed
 
 SOURCES = ["The team plan costs $4.50 a seat. Repairs are finished in 6 to 8 working days. The shop opens at 9 am."]
 TRUE = "The team plan costs $4.50 a seat."
@@ -138,8 +138,8 @@ def test_a_claim_whose_check_raised_is_never_released_by_a_later_one(verifier):
 
 
 def test_the_sources_are_indexed_once_and_each_claim_is_scored_once(verifier, monkeypatch):
-    indexes, index = [], checks.SourceIndex
-    monkeypatch.setattr(checks, "SourceIndex", lambda *evidence: indexes.append(1) or index(*evidence))
+    indexes, index = [], indexed.SourceIndex
+    monkeypatch.setattr(indexed, "SourceIndex", lambda *evidence: indexes.append(1) or index(*evidence))
     scorer = Counting(verifier.scorer)
     run(Verifier(scorer=scorer).stream(SOURCES), ANSWER)
     assert (len(indexes), scorer.pairs) == (1, 3)

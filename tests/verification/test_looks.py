@@ -1,11 +1,14 @@
+from dataclasses import replace
+
 from upheld import Case
 from upheld.verification.checks import read_case
 from upheld.verification.looks import examine
 
+PARTS = ["bells", "brackets", "cables", "chains", "forks", "lamps", "pedals", "saddles", "spokes", "tyres", "wheels"]
 SOURCE = " ".join(
     [
         "Repairs are finished in 6 to 8 working days.",
-        *(f"Shelf {n} holds spare brackets." for n in range(40)),
+        *(f"The workshop on the ground floor keeps a good many spare {part} for customers." for part in PARTS),
     ]
 )
 
@@ -32,7 +35,7 @@ def test_a_plain_claim_costs_one_look_by_the_small_model(verifier):
 
 
 def test_a_doubted_claim_gets_the_large_model_and_what_evidence_fits(verifier):
-    answer, roomy = "Shelf 7 does not hold spare brackets.", Watched(verifier.scorer)
+    answer, roomy = f"The workshop keeps no {', '.join(PARTS)}.", Watched(verifier.scorer)
     look_at(answer, roomy)
     first, wider = roomy.asked
     tight = Watched(verifier.scorer, longest=len(first.premise))
@@ -42,3 +45,10 @@ def test_a_doubted_claim_gets_the_large_model_and_what_evidence_fits(verifier):
     assert (wider.hard, len(wider.premise) > len(first.premise)) == (True, True)
     assert tight.asked == [first, wider, first._replace(hard=True)]
     assert min(look.first.fault, look.score.fault) > 0.5
+
+
+def test_a_claim_that_the_small_model_is_sure_of_can_still_reach_the_large_one(verifier):
+    look = look_at("At Brightwell, repairs take 6 to 8 working days.", verifier.scorer)
+    sure = look._replace(score=replace(look.score, entailment=0.99, contradiction=0.01, neutral=0.0), first=None)
+
+    assert sure.deserves_another()
