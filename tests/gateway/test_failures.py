@@ -57,6 +57,7 @@ def test_while_postgres_is_down_the_policy_decides_for_a_key_that_worked(gateway
         assert (got.text, got.report["decision"], got.report["error"]["code"]) == (shown, "unchecked", "unavailable")
     with pytest.raises(openai.InternalServerError):
         unknown.whole()
+    event.remove(gateway.rig.runtime.engine, "before_cursor_execute", refuse)
 
 
 def test_a_providers_error_keeps_its_status_and_wait_and_no_key_crosses(gateway, provider):

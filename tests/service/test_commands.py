@@ -77,7 +77,7 @@ def test_sources_policy_and_jobs(run, tmp_path):
     run("sources erase", name)
     assert SOURCE not in run("jobs case", job_id)
     run("jobs erase", job_id)
-    assert "no job" in run("jobs get", job_id, code=2)
+    assert "was erased" in run("jobs get", job_id, code=2)
 
 
 def test_webhooks(run, receiver):
