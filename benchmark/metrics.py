@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmark.labelled import Row, answer_of, overlaps
-from upheld import Decision, Label, Result
+from upheld import Case, Decision, Label, Result
 
 _UNIT = re.compile(r"\S(?:[^\n]*?(?:[.!?](?=\s)|(?=\n)|\Z))")
 _MOST_EVIDENCE = 600
@@ -51,7 +51,7 @@ def _finds_the_fault(row: Row, result: Result) -> bool:
 
 def _cites_evidence(row: Row, result: Result) -> bool:
     """Whether the faulty claim, or any claim of a faithful answer, cites all of the deciding passage."""
-    texts = {source["id"]: source["text"] for source in row["sources"]}
+    texts = Case.parse(row).texts()
     claims = [claim for claim in result.claims if not row["spans"] or overlaps(row["spans"], claim.start, claim.end)]
     cited = ([texts[e.source_id][e.start : e.end] for e in claim.evidence] for claim in claims)
     return any(sum(map(len, c)) <= _MOST_EVIDENCE and any(row["evidence_text"] in text for text in c) for c in cited)

@@ -18,30 +18,31 @@ from training import conversations, corpus
 from training.examples import CORPUS, corpus_groups
 from upheld import Case, Verifier
 from upheld.inference.pairs import Pair, Scorer
-from upheld.verification.calibration import Calibration
+from upheld.verification.calibration import Calibration, RiskModel
 from upheld.verification.checks import Check, read_case
 from upheld.verification.looks import examine
 from upheld.verification.signals import Signals, signals
 from upheld.verification.verdicts import least_risk
 
 SHARES = {
-    "ragtruth": 0.3,
+    "ragtruth": 0.6,
     "summedits": 0.14,
     "wice": 0.02,
     "everyday": 0.08,
     "pitfalls": 0.05,
     "corpus": 0.07,
-    "agents": 0.1,
+    "agents": 0.03,
     "conversations": 0.12,
     "tatqa": 0.02,
-    "our conversations": 0.1,
+    "our conversations": 0.12,
 }
 """How much each set counts in the fit, whatever its size."""
-CAUGHT_AT, CAUGHT_AT_IN_CONVERSATION = 0.44, 0.38
+CAUGHT_AT, CAUGHT_AT_IN_CONVERSATION = 0.42, 0.44
 """Chosen from the report that this prints."""
 LEAST_SPREAD = 0.2
 """Keeps a rare signal from getting a huge weight."""
-ANSWER_LOSS = 2
+LEAST_ANSWERS = 100
+ANSWER_LOSS = 6
 SHARPNESS = 2
 """Of the soft maximum that stands for an answer's worst claim."""
 RIDGE = 0.002
@@ -55,9 +56,10 @@ class Answer(NamedTuple):
     """Of each claim that the model read. The next two are in the same order."""
     signals: list[Signals]
     least_risks: list[float]
+    is_conversation: bool
 
     def risks(self, calibration: Calibration) -> list[float]:
-        fitted = map(calibration.claim_risk, self.signals)
+        fitted = map(calibration.model_for(is_conversation=self.is_conversation).claim_risk, self.signals)
         return [max(pair) for pair in zip(fitted, self.least_risks, strict=True)]
 
     def targets(self) -> np.ndarray:
@@ -90,11 +92,20 @@ def read_answers(data: Path, scorer: Scorer) -> list[Answer]:
             looks = examine([(check, check.selections[0]) for check in checks], scorer)
             if read := [look for look in looks if look and look.selection.entries]:
                 spans = [(look.check.piece.start, look.check.piece.end) for look in read]
-                answers.append(Answer(name, row, spans, list(map(signals, read)), list(map(least_risk, read))))
+                inputs, least = list(map(signals, read)), list(map(least_risk, read))
+                answers.append(Answer(name, row, spans, inputs, least, read[0].check.index.is_conversation))
     return answers
 
 
 def fit(answers: list[Answer], weights: str = "") -> Calibration:
+    return Calibration(
+        weights=weights,
+        on_sources=fit_model([answer for answer in answers if not answer.is_conversation], CAUGHT_AT),
+        in_conversation=fit_model([answer for answer in answers if answer.is_conversation], CAUGHT_AT_IN_CONVERSATION),
+    )
+
+
+def fit_model(answers: list[Answer], caught_at: float) -> RiskModel:
     """Logistic regression on each claim's signals, with a second loss on an answer's worst, which the gate reads."""
     inputs, targets = [answer.signals for answer in answers], [answer.targets() for answer in answers]
     table = np.array([list(row.values()) for rows in inputs for row in rows])
@@ -118,18 +129,17 @@ def fit(answers: list[Answer], weights: str = "") -> Calibration:
         return value, table.T @ pull + RIDGE * slopes
 
     *slopes, bias = minimize(loss, np.zeros(table.shape[1]), jac=True, method="L-BFGS-B", tol=1e-10).x
-    return Calibration(
-        weights=weights,
+    return RiskModel(
         bias=round(bias - (slopes / spread) @ mean, 4),
         slopes=dict(zip(inputs[0][0], (slopes / spread).round(4), strict=True)),
-        caught_at=CAUGHT_AT,
-        caught_at_in_conversation=CAUGHT_AT_IN_CONVERSATION,
+        caught_at=caught_at,
     )
 
 
 def _weights(sets: list[str]) -> np.ndarray:
     sizes = Counter(sets)
-    return np.array([SHARES[name] / sizes[name] for name in sets])
+    # A set's few answers of the other kind must not get its whole share.
+    return np.array([SHARES[name] / max(sizes[name], LEAST_ANSWERS) for name in sets])
 
 
 def cross_validated_risks(answers: list[Answer]) -> list[list[float]]:

@@ -9,22 +9,30 @@ from typing import Literal
 from pydantic import BaseModel
 
 
-class Calibration(BaseModel):
-    """What training/calibrate.py fits: a logistic model."""
+class RiskModel(BaseModel):
+    """A logistic model of a claim's signals."""
 
-    version: Literal[2] = 2
-    weights: str
-    """Names the models' weights that it was fitted for, as their scores do."""
     bias: float
     slopes: dict[str, float]
     caught_at: float
     """The risk from which a claim is labelled contradicted or unsupported."""
-    caught_at_in_conversation: float
-    """Lower, since there the same threshold raises fewer false alarms and finds fewer faults."""
 
     def claim_risk(self, signals: Mapping[str, float]) -> float:
         odds = self.bias + sum(slope * signals[name] for name, slope in self.slopes.items())
         return (1 + math.tanh(odds / 2)) / 2
+
+
+class Calibration(BaseModel):
+    """What training/calibrate.py fits. The same scores mean other things in a conversation than beside sources."""
+
+    version: Literal[2] = 2
+    weights: str
+    """Names the models' weights that it was fitted for, as their scores do."""
+    on_sources: RiskModel
+    in_conversation: RiskModel
+
+    def model_for(self, *, is_conversation: bool) -> RiskModel:
+        return self.in_conversation if is_conversation else self.on_sources
 
 
 @cache

@@ -10,7 +10,7 @@ from upheld.verification.evidence import Selection, widen
 from upheld.verification.grounding import unstated
 from upheld.verification.values import Value
 
-_DOUBT = 0.4
+_DOUBT = 0.2
 """Below this chance of a fault, a second look would seldom change a verdict, and it costs four times the first."""
 _DOUBT_IN_CONVERSATION = 0.15
 """Applying a rule to a record is hard for the small model, so there it is trusted only where it is sure."""

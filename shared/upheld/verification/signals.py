@@ -76,8 +76,6 @@ def _of_the_traffic(look: Look) -> Signals:
     in_conversation, on_records = float(index.is_conversation), float(look.is_on_records)
     length = min(sum(len(document.text) for document in index.documents if document.speaker), _LONGEST_COUNTED)
     return {
-        "in_conversation": in_conversation,
-        "unfaithful_in_conversation": in_conversation * logit(score.fault),
         "length_of_conversation": in_conversation * math.log(max(length, 1_000) / 1_000),
         "on_records": on_records,
         "contradiction_on_records": on_records * logit(score.contradiction),

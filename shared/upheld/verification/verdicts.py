@@ -90,8 +90,8 @@ def _risk(look: Look) -> tuple[float, float]:
     """A claim's risk, and the risk from which it does not pass."""
     fitted = calibration()
     if look.score.weights == fitted.weights:
-        caught_at = fitted.caught_at_in_conversation if look.check.index.is_conversation else fitted.caught_at
-        return max(fitted.claim_risk(signals(look)), least_risk(look)), caught_at
+        model = fitted.model_for(is_conversation=look.check.index.is_conversation)
+        return max(model.claim_risk(signals(look)), least_risk(look)), model.caught_at
     # The calibration holds only for the weights that it was fitted to. Others' probabilities are taken as they come.
     return max(look.score.fault, least_risk(look)), 0.5
 
