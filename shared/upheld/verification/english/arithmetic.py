@@ -72,6 +72,22 @@ LABELS = vocabulary("id ids no number code zip postcode phone year last4 four sk
 """A field whose key ends so holds a name, however much it looks like a number."""
 QUANTITIES = vocabulary("quantity qty count units nights days hours seats guests passengers people")
 
+MONTHS = 12
+MONTHLY = vocabulary("month monthly mo")
+DAILY = re.compile(r"\bdaily\b|\bper day\b", re.I)
+PER_PERIOD = re.compile(r" (?:an?|per) (?:hour|day|night)\b|/")
+_COMPARATIVES = "more|less|cheaper|dearer|lighter|heavier|longer|shorter|faster|slower|wider|taller|larger|smaller"
+COMPARED = re.compile(rf"(?: (?:a|an|per) \w+)? (?:{_COMPARATIVES}|further|farther)\b")
+"""What follows a value that is a difference: "2 kg lighter", "$5 a month less"."""
+AT_HAND = vocabulary("available unused spare")
+USED_UP = vocabulary("taken used booked spent paid reserved pending redeemed withdrawn sold consumed expired")
+"""A field whose key says so is taken from the others to give what is left."""
+IN_EXCESS = vocabulary("over above beyond excess extra overtime overage overweight")
+BEFORE_A_LIMIT = ("above", "over", "beyond", "more than", "up to", "first", "limit is", "limit of")
+OF_AREA = vocabulary("square sq area")
+BY = re.compile(r" ?(?:by|x|×) ?")
+BOTH_WAYS = re.compile(r"\b(?:each way|both ways|round[ -]trip|there and back)\b", re.I)
+
 
 def cues(text: str) -> frozenset[Cue]:
     """The calculations that a text speaks of."""

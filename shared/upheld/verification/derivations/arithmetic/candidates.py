@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from upheld.verification.derivations.arithmetic import formulas, named, totals
+from upheld.verification.derivations.arithmetic import everyday, formulas, named, totals
 from upheld.verification.derivations.arithmetic.described import lists_spoken_of, prices_described
 from upheld.verification.derivations.arithmetic.goal import Goal
 from upheld.verification.derivations.arithmetic.operands import Operands, distinct
@@ -30,6 +30,7 @@ class Tier(NamedTuple):
 
 def tiers(goal: Goal, operands: Operands) -> Iterator[Tier]:
     own = operands.own(goal.figure)[-_MOST_OWN:]
+    yield from (Tier(steps, directed=True) for steps in everyday.worded(goal, operands, own))
     # Prose is full of numbers, and a writer who calculates nothing has more likely invented this one.
     calculates = goal.figure.kind == "money" or not goal.cues.isdisjoint(_CALCULATES)
     if calculates or goal.is_percentage or Cue.PRODUCT in goal.cues:

@@ -1,5 +1,6 @@
 """Counts the members of a list, for a claim such as "you have two unpaid invoices"."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from upheld.verification.derivations.arithmetic.families import Family, Member, families_of, layout
@@ -14,6 +15,7 @@ from upheld.verification.values import Value
 _MOST_COUNTS = 4
 _MOST_FAMILIES = 4
 _MOST_CITED = 6
+_NAME_PART = re.compile(r"[A-Z]?[a-z]+")
 
 
 def counts(scene: Scene) -> Iterator[Finding]:
@@ -38,13 +40,13 @@ def _count(value: Value, phrase: str, stems: list[str], scene: Scene) -> Finding
     if not any(entry.passage.record for entry in entries):
         return None
     families = families_of(layout(scene.index).members(entries))[:_MOST_FAMILIES]
-    named = [family for family in families if not kind_stems(family).isdisjoint(stems)]
+    named = [family for family in families if not _kinds(family).isdisjoint(stems)]
     unnamed = [family for family in families[:1] if ANY_MEMBERS.intersection(stems) or named_filters(family, stems)]
     return next((_count_members(value, phrase, stems, family, scene) for family in named or unnamed), None)
 
 
 def _count_members(value: Value, phrase: str, stems: list[str], family: Family, scene: Scene) -> Finding | None:
-    kinds = kind_stems(family) | ANY_MEMBERS
+    kinds = _kinds(family) | ANY_MEMBERS
     filters = named_filters(family, stems)
     members = [member for member in family.members if all(member in chosen.members for chosen in filters)]
     is_plain = set(stems) <= kinds.union(*(chosen.stems for chosen in filters))
@@ -53,6 +55,14 @@ def _count_members(value: Value, phrase: str, stems: list[str], family: Family, 
             members = [member for member in members if member in later.members]
             phrase = f"{phrase} with {later.told.rstrip('.')}"
     return _finding(value, phrase, len(members), _first_fields(members), scene, is_plain=is_plain)
+
+
+def _kinds(family: Family) -> set[str]:
+    """A list that is a tool's whole result has no label, and goes by the plural in the tool's name."""
+    fields = [] if family.label or family.owner else _first_fields(family.members[:1])
+    names = [entry.source.call.name for entry in fields if entry.source.call and not entry.is_argument]
+    plurals = [word for name in names for word in _NAME_PART.findall(name) if word.endswith("s")]
+    return kind_stems(family).union(*map(terms, plurals[:1]))
 
 
 def _finding(

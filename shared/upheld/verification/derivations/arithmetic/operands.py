@@ -36,10 +36,13 @@ class Operands:
         """The claim's values that were worked out so far."""
         self.used: set[float] = set()
         """The numbers that those were worked out from, and which they therefore cannot explain."""
+        self.accepted: list[Step] = []
+        """The calculations behind them, in their order."""
 
     def accept(self, step: Step, result: Figure) -> Finding:
         """Take a calculation as the working behind a value."""
         found = finding(step, result, result.written, holds=True)
+        self.accepted.append(step)
         self.explained.update(found.values)
         self.used.update(operand.number for operand in leaves(step))
         return found
