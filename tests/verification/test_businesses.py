@@ -99,3 +99,15 @@ def test_a_call_for_one_order_does_not_cancel_another():
 )
 def test_an_example_is_no_clash(reply, flagged):
     assert is_flagged(reply) is flagged
+
+
+def test_a_variant_is_known_by_a_letter_or_a_flag():
+    variants = [
+        {"item_id": "V1", "price": 45.36, "options": {"colour": "black", "size": "S", "lined": "yes"}},
+        {"item_id": "V2", "price": 47.91, "options": {"colour": "black", "size": "L", "lined": "yes"}},
+        {"item_id": "V3", "price": 41.05, "options": {"colour": "black", "size": "S", "lined": "no"}},
+    ]
+    calls = [("get_product", {}, SHIRT | {"variants": variants})]
+    reply = "For the Shirt:\n- Colour: black, Size: S, Lined: yes, Price: {}"
+
+    assert [is_flagged(reply.format(price), calls) for price in ("$45.36", "$47.91", "$41.05")] == [False, True, True]

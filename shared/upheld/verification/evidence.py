@@ -26,6 +26,7 @@ _FILLED_IN_CONVERSATION = 480
 _FILLED_FROM_TURNS = 560
 _WIDER = 420
 """Characters that a second look may add."""
+_MOST_FIELDS = 8
 _SMALL_RECORD = 260
 """A record of up to this many characters is read whole."""
 _VOICES = (None, Speaker.SYSTEM, Speaker.USER)
@@ -143,14 +144,24 @@ def _cover(index: SourceIndex, candidates: list[Entry], query: Query, chosen: se
 
 def _with_its_company(index: SourceIndex, entry: Entry, *, whole_record: bool) -> set[Entry]:
     """A passage with its antecedent, or a field with the rest of a small record."""
+    if entry.speaker is Speaker.TOOL and whole_record and (member := _small_member(index, entry)):
+        return member
     if entry.passage.record and entry.is_short_field and whole_record:
         fields = index.fields[entry.source, entry.passage.record]
-        is_small = len(fields) <= 8 and sum(field.size for field in fields) <= _SMALL_RECORD
+        is_small = len(fields) <= _MOST_FIELDS and sum(field.size for field in fields) <= _SMALL_RECORD
         # Each of a list of flags stands alone.
         flags = sum(field.passage.text.endswith((": yes", ": no", ": unknown")) for field in fields)
         if is_small and 2 * flags <= len(fields):
             return set(fields)
     return {entry, entry.antecedent or entry}
+
+
+def _small_member(index: SourceIndex, entry: Entry) -> set[Entry]:
+    """A short member of a list, with the objects inside it: a variant's price says little without its options."""
+    member = next((record for record in entry.passage.lineage() if record.family is not None), None)
+    nearby = index.entries[max(entry.first, entry.number - _MOST_FIELDS) : entry.number + _MOST_FIELDS + 1]
+    fields = {other for other in nearby if other.source is entry.source and member in other.passage.lineage()}
+    return fields if len(fields) <= _MOST_FIELDS and sum(field.size for field in fields) <= _SMALL_RECORD else set()
 
 
 class _Search:

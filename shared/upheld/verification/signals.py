@@ -40,8 +40,8 @@ def value_signals(look: Look) -> Signals:
     selection = look.selection
     places = {value: place_of(value, selection) for value in look.unexplained_values()}
     unasked = [value for value, place in places.items() if place is not Place.QUESTION]
-    invented = [value for value in unasked if places[value] is Place.NOWHERE]
-    asserted = [value for value in invented if not value.loose and not _only_illustrates(value, look.check)]
+    invented = [v for v in unasked if places[v] is Place.NOWHERE and not _only_illustrates(v, look.check)]
+    asserted = [value for value in invented if not value.loose]
     rivals = {kind_of(value) for entry in selection.picks[:2] for value in entry.values} - {""}
     exact = rivals | {"literal", "money"}
     return {

@@ -21,6 +21,9 @@ from upheld.verification.values import Value, find_values
 
 _SHORT_CODE = re.compile(r"(?<![\w:.$])\d{1,3}[a-z]\b")
 """A flat or a seat, such as "4A"."""
+_LETTER = re.compile(r"(?<![\w'’.-])[B-HJ-Z](?![\w'’.-])")
+"""A size or a grade, such as "S", which would be lost as a stop word."""
+_FLAG = re.compile(r"(\w+): (yes|no)\b", re.I)
 _MOST_KINDS = 64
 _LEAST_KEYS = 4
 _LEAST_DESCRIPTION = 2
@@ -174,7 +177,7 @@ def _items_beside(context: Context) -> list[str]:
 
 
 def _words_in(text: str) -> set[str]:
-    return _words_of(text, find_values(text))
+    return _words_of(text, find_values(text)) | _flags_in(text)
 
 
 def _best_described(members: list[Member], heard: set[str]) -> set[Member]:
@@ -194,7 +197,12 @@ def _words_of(text: str, values: Iterable[Value]) -> set[str]:
         position = value.end
         if kind_of(value) != "money" and (value.dimension or value.end - value.start > 3):
             words.add(value.keys[-1] if value.dimension in ("", "literal") else value.keys[0])
-    return words.union(terms(text[position:]), _SHORT_CODE.findall(text.casefold()))
+    return words.union(terms(text[position:]), _SHORT_CODE.findall(text.casefold()), _LETTER.findall(text))
+
+
+def _flags_in(text: str) -> set[str]:
+    """Such as "waterproof: yes", where the "yes" alone would say nothing."""
+    return {flag[0].casefold() for flag in _FLAG.finditer(text)}
 
 
 def _members(index: SourceIndex) -> dict[tuple[Document, Record], Member]:
@@ -214,7 +222,7 @@ def _members(index: SourceIndex) -> dict[tuple[Document, Record], Member]:
             if entry.is_short_field:
                 words = _field_words(entry)
                 for owner in owners[:3]:
-                    owner.words |= words
+                    owner.words |= words | _flags_in(entry.passage.text)
                 if words and entry.passage.text in record.name:
                     owners[0].names.append(frozenset(words))
                 elif words and (_holds_an_identifier(entry) or (record.family is not None and _holds_a_name(entry))):

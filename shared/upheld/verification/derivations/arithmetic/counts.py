@@ -73,7 +73,8 @@ def _finding(
     if count == value.figure:
         sentence = f"There are {written} {phrase}."
         return Finding(sentence=sentence, holds=True, working=working, values=(value,), entries=tuple(entries))
-    if is_plain and value in scene.unstated and COUNTS_ALL.search(scene.statement[: value.start]):
+    # A list of one may be a list that was not read as one, since its members are unlike.
+    if is_plain and count > 1 and value in scene.unstated and COUNTS_ALL.search(scene.statement[: value.start]):
         return Finding(sentence=f"There are {count} {phrase}.", holds=None, working=working, entries=tuple(entries))
     return None
 
