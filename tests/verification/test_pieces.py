@@ -81,7 +81,7 @@ def test_an_example_among_prose_stays_code(lead_in):
 
 def test_a_comparison_is_read_cell_by_cell():
     _, team, enterprise = split_claims("| Feature | Team | Enterprise |\n|-|-|-|\n| SSO [1] | ❌ | ✅ |", ["a"])
-    assert (team.text, team.statement) == ("| SSO [1] | ❌ |", "Team: SSO: no")
+    assert (team.text, team.statement) == ("| SSO [1] | ❌ |", "Team does not have SSO.")
     assert (enterprise.text, enterprise.statement, enterprise.markers) == ("✅ |", "Enterprise has SSO.", ("1",))
 
 
