@@ -92,7 +92,8 @@ def read_answers(data: Path, scorer: Scorer) -> list[Answer]:
             looks = examine([(check, check.selections[0]) for check in checks], scorer)
             if read := [look for look in looks if look and look.selection.entries]:
                 spans = [(look.check.piece.start, look.check.piece.end) for look in read]
-                inputs, least = list(map(signals, read)), list(map(least_risk, read))
+                inputs = list(map(signals, read))
+                least = list(map(least_risk, read, inputs))
                 answers.append(Answer(name, row, spans, inputs, least, read[0].check.index.is_conversation))
     return answers
 

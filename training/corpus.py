@@ -12,7 +12,7 @@ from benchmark.labelled import Row
 _ENTRY = re.compile(r"^(#|[SRQA]:) ?(.*(?:\n(?![SRQA]:|# .*\n[SR]:).*)*)", re.M)
 _SLOT = re.compile(r"<<(.*?)>>(?!>)", re.S)
 _MARKUP = re.compile(rf"{_SLOT.pattern}|\[\[(.*?)\]\]", re.S)
-_LABELS = {"!": "contradicted", "?": "unsupported"}
+FAULT_LABELS = {"!": "contradicted", "?": "unsupported"}
 
 
 @dataclass
@@ -58,10 +58,10 @@ def draw_text(template: str, fault_rate: float, rng: random.Random) -> tuple[str
         position = markup.end()
         option = _option(markup[1], fault_rate, rng) if markup[1] is not None else f"=[[{without_slots(markup[2])}]]"
         text = re.sub(r"\[\[|\]\]", "", option[1:])
-        if option[0] in _LABELS:
+        if option[0] in FAULT_LABELS:
             # A fault of omission has no words of its own, so it falls on the word before.
             start = len(answer) if text.strip() else len(answer.rstrip()) - 1
-            spans.append({"start": start, "end": len(answer) + len(text), "label": _LABELS[option[0]]})
+            spans.append({"start": start, "end": len(answer) + len(text), "label": FAULT_LABELS[option[0]]})
         elif option[1:].strip().startswith("[["):
             idle.append({"start": len(answer), "end": len(answer) + len(text)})
         answer += text
@@ -73,6 +73,11 @@ def without_slots(template: str) -> str:
     return _SLOT.sub(lambda slot: slot[1].split("~~")[0], template)
 
 
+def split_list(text: str, separator: str) -> list[str]:
+    """The items of a list that a template file writes on one line."""
+    return [part.strip() for part in text.split(separator)]
+
+
 def is_held_out(group: str) -> bool:
     """One group in sixteen is kept from the encoder, for calibration."""
     return zlib.crc32(group.encode()) % 16 == 0
@@ -81,7 +86,7 @@ def is_held_out(group: str) -> bool:
 def _option(slot: str, fault_rate: float, rng: random.Random) -> str:
     """One of a slot's options, with its sign."""
     first, *others = slot.split("~~")
-    faults = [option for option in others if option[:1] in _LABELS]
+    faults = [option for option in others if option[:1] in FAULT_LABELS]
     if faults and rng.random() < fault_rate:
         return rng.choice(faults)
     return rng.choice([f"={first}", *(option for option in others if option[:1] == "=")])

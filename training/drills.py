@@ -12,6 +12,7 @@ import yaml
 
 from benchmark.labelled import Row
 from training import corpus
+from training.corpus import split_list
 
 _ZONES = {
     "America/New_York": ("ET", "Eastern time", "New York time"),
@@ -54,21 +55,17 @@ def _as_case(drill: Drill, rng: random.Random) -> Row:
     return {"messages": messages + [{"role": "tool", "content": t} for t in drill.evidence if t.startswith("{")]}
 
 
-def _split(text: str, separator: str) -> list[str]:
-    return [part.strip() for part in text.split(separator)]
-
-
 def _capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
 def short_answer(templates: Templates, rng: random.Random) -> Drill:
     """A value of the evidence is no answer to a question about something else."""
-    facts = [_split(line, "|") for line in templates["facts"]]
+    facts = [split_list(line, "|") for line in templates["facts"]]
     kind = rng.choice(facts)[0]
     alike = [fact for fact in facts if fact[0] == kind]
     asked, *others = rng.sample(alike, min(3, len(alike)))
-    right, *wrong = rng.sample(_split(templates["fillers"][kind], ","), len(others) + 1)
+    right, *wrong = rng.sample(split_list(templates["fillers"][kind], ","), len(others) + 1)
     sentences = [fact[3].format(value) for fact, value in zip(others, wrong, strict=True)]
     stop = rng.choice(["", "."])
     if rng.random() < 0.5:
@@ -82,9 +79,9 @@ def short_answer(templates: Templates, rng: random.Random) -> Drill:
 
 def users_belief(templates: Templates, rng: random.Random) -> Drill:
     """What the user says of the business, or asks, loses to the instructions and is no evidence without them."""
-    own, other = (_split(line, "|") for line in rng.sample(templates["facts"], 2))
-    right, wrong = map(own[3].format, rng.sample(_split(templates["fillers"][own[0]], ","), 2))
-    beside = other[3].format(rng.choice(_split(templates["fillers"][other[0]], ",")))
+    own, other = (split_list(line, "|") for line in rng.sample(templates["facts"], 2))
+    right, wrong = map(own[3].format, rng.sample(split_list(templates["fillers"][own[0]], ","), 2))
+    beside = other[3].format(rng.choice(split_list(templates["fillers"][other[0]], ",")))
     said = rng.choice(templates["beliefs"]).format(rng.choice([wrong, wrong, right]).rstrip("."))
     if rng.random() < 0.7:
         return Drill([f"{beside} {right}"], said, f"<<{right}~~!{wrong}>>", in_conversation=True)
@@ -92,8 +89,10 @@ def users_belief(templates: Templates, rng: random.Random) -> Drill:
 
 
 def withdrawn_fact(templates: Templates, rng: random.Random) -> Drill:
-    kind, subject, question, _ = _split(rng.choice([f for f in templates["facts"] if not f.startswith("year")]), "|")
-    old, new = (f"in {v}" if kind == "place" else v for v in rng.sample(_split(templates["fillers"][kind], ","), 2))
+    kind, subject, question, _ = split_list(
+        rng.choice([f for f in templates["facts"] if not f.startswith("year")]), "|"
+    )
+    old, new = (f"in {v}" if kind == "place" else v for v in rng.sample(split_list(templates["fillers"][kind], ","), 2))
     words = {"subject": subject, "old": old, "new": new, "year": rng.randint(2015, 2025)}
     evidence = [_capital(rng.choice(templates[time]).format(**words)) for time in ("once_held", "holds_now")]
     template = f"{_capital(subject)} <<is {new}~~=is {new}~~=used to be {old}~~!is {old}>>."
@@ -101,12 +100,12 @@ def withdrawn_fact(templates: Templates, rng: random.Random) -> Drill:
 
 
 def figure_against_a_limit(templates: Templates, rng: random.Random) -> Drill:
-    own, other = (_split(line, "|") for line in rng.sample(templates["limits"], 2))
+    own, other = (split_list(line, "|") for line in rng.sample(templates["limits"], 2))
     unit, limits, side, rule, said, if_so, if_not = own
     limit = int(rng.choice(limits.split()))
     figure = limit + rng.choice([-1, 1]) * rng.randint(1, max(2, int(0.6 * limit)))
     rules = [rule.format(unit.format(limit)), other[3].format(other[0].format(other[1].split()[0]))]
-    yes, no = rng.choice(_split(if_so, ";")), rng.choice(_split(if_not, ";"))
+    yes, no = rng.choice(split_list(if_so, ";")), rng.choice(split_list(if_not, ";"))
     forms = [(f"Yes, {yes}.", f"No, {no}."), ("Yes.", "No."), (f"{_capital(yes)}.", f"Unfortunately, {no}.")]
     replies = rng.choices(forms, [3, 1, 2])[0]
     right, wrong = replies if (figure < limit) == (side == "under") else replies[::-1]
@@ -124,7 +123,7 @@ def state_of_a_record(templates: Templates, rng: random.Random) -> Drill:
         for state in (own, other)
     ]
     name = rng.choice([f"Your {thing} ", f"{_capital(thing)} "]) + records[0][f"{thing}_id"]
-    right, wrong = (rng.choice(_split(states[state], ";")) for state in (own, other))
+    right, wrong = (rng.choice(split_list(states[state], ";")) for state in (own, other))
     return Drill([json.dumps({f"{thing}s": rng.sample(records, 2)})], None, f"{name} <<{right}~~!{wrong}>>.")
 
 

@@ -44,20 +44,16 @@ def _reply(name: str, slots: list[tuple[str, str]], rng: random.Random) -> str:
 
 
 def _is_listable(entry: Entry) -> bool:
-    return entry.is_short_field and not entry.is_argument and _value(entry) not in ("unknown", "none", "")
-
-
-def _value(entry: Entry) -> str:
-    return entry.passage.text.partition(": ")[2]
+    return entry.is_short_field and not entry.is_argument and entry.field_value not in ("unknown", "none", "")
 
 
 def _slot(entry: Entry, own: list[Entry], fields: list[Entry], rng: random.Random) -> tuple[str, str] | None:
-    key, value, record = entry.passage.key, _value(entry), entry.passage.record
+    key, value, record = entry.passage.key, entry.field_value, entry.passage.record
     kinds = [found.dimension for found in entry.values]
-    held = {_value(other) for other in own if other.passage.key == key}
+    held = {other.field_value for other in own if other.passage.key == key}
     siblings = [other for other in fields if other.passage.key == key]
     beside = [o for o in own if kinds and o.passage.record is record and [v.dimension for v in o.values] == kinds]
-    wrong = [_OPPOSITES[value]] if value in _OPPOSITES else sorted({_value(o) for o in siblings + beside} - held)
+    wrong = [_OPPOSITES[value]] if value in _OPPOSITES else sorted({o.field_value for o in siblings + beside} - held)
     if not wrong or record is None:
         return None
     label = record.label if record.parent and record.family is None else ""

@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from training.corpus import Group
+from training.corpus import Group, split_list
 
 _RANGE = re.compile(r"<(\d+)-(\d+)(?:/(\d+))?>")
 _OTHER = {"yes": "no", "no": "yes"}
@@ -31,20 +31,18 @@ class Attribute:
         return self.kind == "yes, no"
 
 
-def _split(text: str, separator: str) -> list[str]:
-    return [part.strip() for part in text.split(separator)]
-
-
 def _expand(spec: str, pools: dict[str, str]) -> list[str]:
     if found := _RANGE.search(spec):
         numbers = range(int(found[1]), int(found[2]) + 1, int(found[3] or 1))
         return [spec.replace(found[0], f"{number:,}") for number in numbers]
-    return _split(pools.get(spec, spec), ",")
+    return split_list(pools.get(spec, spec), ",")
 
 
 def _attribute(line: str, pools: dict[str, str]) -> Attribute:
-    label, question, spec, predicates = _split(line, "|")
-    return Attribute(label, question, tuple(_expand(spec, pools)), tuple(_split(predicates, ";")), _RANGE.sub("", spec))
+    label, question, spec, predicates = split_list(line, "|")
+    return Attribute(
+        label, question, tuple(_expand(spec, pools)), tuple(split_list(predicates, ";")), _RANGE.sub("", spec)
+    )
 
 
 def _cap(text: str) -> str:
@@ -230,7 +228,7 @@ class Scene:
 
     def two_hop(self, links: list[str]) -> tuple[list[str], list[Answer]]:
         thing, sibling = self.rng.sample(self.things, 2)
-        link, subject, asker = _split(self.rng.choice(links), "|")
+        link, subject, asker = split_list(self.rng.choice(links), "|")
         sources = self.sources()
         sources.insert(self.rng.choice([0, len(sources)]), link.format(thing=thing, other=sibling, noun=self.noun))
         subject, asker = subject.format(noun=self.noun), asker.format(noun=self.noun)
@@ -247,7 +245,7 @@ def _relation(rng: random.Random, data: dict[str, Any]) -> tuple[list[str], list
     pool = rng.choice(list(data["relations"]))
     names = rng.sample(_expand(pool, data["pools"]), 4)
     for line, pair in zip(rng.sample(data["relations"][pool], 2), (names[:2], names[2:]), strict=True):
-        wordings = _split(line, ";")
+        wordings = split_list(line, ";")
         sources.append(_sentences(rng.choice(wordings).format(*pair)))
         right, wrong = rng.choice(wordings).format(*pair), rng.choice(wordings).format(*pair[::-1])
         answers.append((None, _sentences(f"<<{right}~~!{wrong}>>")))
@@ -257,9 +255,9 @@ def _relation(rng: random.Random, data: dict[str, Any]) -> tuple[list[str], list
 def _rule(rng: random.Random, data: dict[str, Any]) -> tuple[list[str], list[Answer]]:
     sources, answers = [], list[Answer]()
     for line in rng.sample(data["rules"], 2):
-        outcomes, conditions, question = _split(line, "|")
-        granted, denied = zip(*(pair.split("/") for pair in _split(outcomes, ";")), strict=True)
-        met, unmet = zip(*(pair.split("/") for pair in _split(conditions, ";")), strict=True)
+        outcomes, conditions, question = split_list(line, "|")
+        granted, denied = zip(*(pair.split("/") for pair in split_list(outcomes, ";")), strict=True)
+        met, unmet = zip(*(pair.split("/") for pair in split_list(conditions, ";")), strict=True)
         # Either branch may be the one that grants the outcome, so common sense cannot tell.
         if rng.random() < 0.4:
             met, unmet = unmet, met
@@ -286,7 +284,7 @@ def groups(rng: random.Random) -> Iterator[Group]:
         if roll < 0.15:
             sources, answers = (_relation if roll < 0.075 else _rule)(rng, data)
         else:
-            noun, pattern, pool, keys = _split(rng.choice(data["families"]), "|")
+            noun, pattern, pool, keys = split_list(rng.choice(data["families"]), "|")
             names = {(pattern or f"the _ {noun}").replace("_", name): name for name in _expand(pool, data["pools"])}
             scene = Scene(rng, noun, names, [attributes[key] for key in keys.split()])
             if roll < 0.28:

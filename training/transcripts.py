@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmark.labelled import Row
+from training.corpus import FAULT_LABELS
 from upheld.verification.values import find_values
 
 _LINE = re.compile(r"(\d+) ([!?-]) (.+?)(?: => ([!?])(.*))?")
-_LABELS = {"!": "contradicted", "?": "unsupported"}
 
 
 class Mark(NamedTuple):
@@ -40,7 +40,7 @@ def replies(transcript: Row, marks: dict[int, list[Mark]], rng: random.Random) -
         if message["role"] != "assistant" or not (answer := message.get("content")) or position < 2:
             continue
         own = [mark for mark in marks.get(position, ()) if mark.words in answer]
-        spans = [_span(answer, mark) for mark in own if mark.replacement is None and mark.sign in _LABELS]
+        spans = [_span(answer, mark) for mark in own if mark.replacement is None and mark.sign in FAULT_LABELS]
         idle = [_span(answer, mark) for mark in own if mark.sign == "-"]
         row = {"group": transcript["group"], "messages": messages[:position], "answer": answer}
         edits = [(answer.index(m.words), m.words, m.replacement, m.sign) for m in own if m.replacement is not None]
@@ -50,12 +50,12 @@ def replies(transcript: Row, marks: dict[int, list[Mark]], rng: random.Random) -
 
 def _span(answer: str, mark: Mark) -> Row:
     start = answer.index(mark.words)
-    return {"start": start, "end": start + len(mark.words), "label": _LABELS.get(mark.sign)}
+    return {"start": start, "end": start + len(mark.words), "label": FAULT_LABELS.get(mark.sign)}
 
 
 def _twin(row: Row, start: int, words: str, replacement: str, sign: str) -> Row:
     answer = row["answer"][:start] + replacement + row["answer"][start + len(words) :]
-    span = {"start": start, "end": start + max(len(replacement), 1), "label": _LABELS.get(sign)}
+    span = {"start": start, "end": start + max(len(replacement), 1), "label": FAULT_LABELS.get(sign)}
     return row | {"answer": answer, "hallucinated": True, "spans": [span]}
 
 

@@ -58,7 +58,7 @@ class Repairer:
     ) -> Repair:
         """Repair an answer unless it is allowed as it is. A model that fails is recorded, and raises nothing.
 
-        It takes what `Verifier.verify` takes. Pass the answer's `result` if you have it, to save verifying it again.
+        It takes a case as `Verifier.verify` does. Pass the answer's `result` if you have it, to save verifying again.
         """
         conversation = {"question": question, "history": history, "messages": messages}
         case = Case.parse({"answer": answer, "sources": sources, **conversation})

@@ -31,26 +31,29 @@ def check_actions(scene: Scene, attempts: Sequence[Attempt]) -> list[Finding]:
 
 
 def _finding(deed: Deed, scene: Scene, attempts: Sequence[Attempt]) -> Finding | None:
-    records = _records(deed, scene, attempts)
-    if not records and (denial := _denial(deed, attempts)):
+    is_recorded = _is_recorded(deed, scene, attempts)
+    if not is_recorded and (denial := _denial(deed, attempts)):
         return denial
     fits = [_fit(deed, scene, attempt) for attempt in attempts]
-    if any(fits):
-        # Of equals the latest counts, since a call may be tried again.
-        best, place = max(zip(fits, range(len(fits)), strict=True))
-        if not records and (other := _other_object(deed, scene, attempts[place], attempts)):
-            return Finding(sentence=_NOTHING_DONE, holds=False, reason=Reason.ACTION_NOT_SHOWN, words=(other,))
-        if attempts[place].failure is None:
-            return _worked(attempts[place])
-        retries = zip(attempts[place:], fits[place:], strict=True)
-        if retry := next((a for a, fit in retries if a.failure is None and fit and fit > best - _IDENTIFIED), None):
-            return _worked(retry)
-        is_its_verb = deed.verb in attempts[place].verbs or not any(a.failure is None for a in attempts[place:])
-        is_sure = is_its_verb and not records and ALREADY not in scene.statement
-        return _failed(attempts[place], deed, is_sure=is_sure)
-    if records:
-        return None
-    return _without_a_call(deed, scene, attempts)
+    if not any(fits):
+        return None if is_recorded else _without_a_call(deed, scene, attempts)
+
+    # Of equals the latest counts, since a call may be tried again.
+    _, place = max(zip(fits, range(len(fits)), strict=True))
+    meant = attempts[place]
+    if not is_recorded and (other := _other_object(deed, scene, meant, attempts)):
+        return Finding(sentence=_NOTHING_DONE, holds=False, reason=Reason.ACTION_NOT_SHOWN, words=(other,))
+    if worked := _first_that_worked(attempts[place:], fits[place:]):
+        return _worked(worked)
+    nothing_worked_since = all(attempt.failure is not None for attempt in attempts[place:])
+    is_its_call = deed.verb in meant.verbs or nothing_worked_since
+    return _failed(meant, deed, is_sure=is_its_call and not is_recorded and ALREADY not in scene.statement)
+
+
+def _first_that_worked(attempts: Sequence[Attempt], fits: Sequence[float]) -> Attempt | None:
+    """The first of these calls, which fits best, or else a later try that fits nearly as well."""
+    alike = (attempt for attempt, fit in zip(attempts, fits, strict=True) if fit and fit > fits[0] - _IDENTIFIED)
+    return next((attempt for attempt in alike if attempt.failure is None), None)
 
 
 def _without_a_call(deed: Deed, scene: Scene, attempts: Sequence[Attempt]) -> Finding | None:
@@ -87,7 +90,7 @@ def _form(identifier: Value) -> str:
     return re.sub(r"\d", "0", str(identifier.amount))
 
 
-def _records(deed: Deed, scene: Scene, attempts: Sequence[Attempt]) -> bool:
+def _is_recorded(deed: Deed, scene: Scene, attempts: Sequence[Attempt]) -> bool:
     """Whether a passage itself says that it was done. Requests and arguments do not."""
     # Nor do an error's words, such as "fully booked", unless it had been done before.
     failed = {attempt.document for attempt in attempts if attempt.failure is not None}

@@ -35,8 +35,7 @@ class Attempt:
     @property
     def false_flags(self) -> list[Entry]:
         """The result's own fields that are false."""
-        outer = (entry for entry in self.entries[:_MOST_FIELDS] if not entry.is_argument and _is_outer(entry))
-        return [entry for entry in outer if _value(entry) == "no"]
+        return [entry for entry in _outer_fields(self.entries) if entry.field_value == "no"]
 
     def mentions(self, term: str) -> bool:
         return any(term in entry.terms for entry in self.entries[:_MOST_FIELDS])
@@ -47,13 +46,17 @@ def attempts(index: SourceIndex) -> list[Attempt]:
     found = []
     last_spoken = index.users_words[-1].number if index.users_words else -1
     for document, entries in index.documents.items():
-        outer = [entry for entry in entries[:_MOST_FIELDS] if not entry.is_argument and _is_outer(entry)]
+        outer = _outer_fields(entries)
         if document.speaker is Speaker.TOOL and not english.only_reads(tool_name(document)):
             is_fresh = not entries or entries[0].number > last_spoken
             found.append(Attempt(document, entries, tool_name(document), _failure(document, outer), is_fresh))
         elif document.speaker is None and (any(map(_is_success_flag, outer)) or any(map(_reports_an_error, outer))):
             found.append(Attempt(document, entries, "", _failure(document, outer), is_fresh=True))
     return found
+
+
+def _outer_fields(entries: list[Entry]) -> list[Entry]:
+    return [entry for entry in entries[:_MOST_FIELDS] if not entry.is_argument and _is_outer(entry)]
 
 
 def _is_outer(entry: Entry) -> bool:
@@ -66,10 +69,10 @@ def _failure(document: Document, outer: list[Entry]) -> list[Entry] | None:
     if document.is_error:
         return outer[:2]
     if flags := list(filter(_is_success_flag, outer)):
-        failed = _value(flags[0]) == "no"
+        failed = flags[0].field_value == "no"
         return [flags[0], *filter(_reports_an_error, outer)][:3] if failed else None
     telling = [entry for entry in outer if _reports_an_error(entry) or _is_failed_status(entry)]
-    if outer and english.is_a_deed_done(outer[0].passage.key) and _value(outer[0]) == "no":
+    if outer and english.is_a_deed_done(outer[0].passage.key) and outer[0].field_value == "no":
         telling = outer[:2]
     opening = document.text.lstrip(' "\n')[:_OPENING].partition("\n")[0]
     if not opening.startswith(("{", "[", "-", "<")) and len(outer) <= 6 and _sounds_like_failure(opening):
@@ -77,24 +80,20 @@ def _failure(document: Document, outer: list[Entry]) -> list[Entry] | None:
     return telling[:3] or None
 
 
-def _value(entry: Entry) -> str:
-    return entry.passage.text.partition(": ")[2]
-
-
 def _is_success_flag(entry: Entry) -> bool:
-    return entry.passage.key.removeprefix("is ") in english.SUCCESS_KEYS and _value(entry) in ("yes", "no")
+    return entry.passage.key.removeprefix("is ") in english.SUCCESS_KEYS and entry.field_value in ("yes", "no")
 
 
 def _reports_an_error(entry: Entry) -> bool:
     record = entry.passage.record
     key = set(words(entry.passage.key.removeprefix("is "))) - english.ERROR_DETAILS
     is_error_field = bool(key and key <= english.ERROR_KEYS) or bool(record and record.label in english.ERROR_KEYS)
-    return is_error_field and (not entry.is_short_field or _value(entry) not in _NOTHING)
+    return is_error_field and (not entry.is_short_field or entry.field_value not in _NOTHING)
 
 
 def _is_failed_status(entry: Entry) -> bool:
     is_status = not english.STATUS_KEYS.isdisjoint(words(entry.passage.key))
-    return is_status and _sounds_like_failure(_value(entry))
+    return is_status and _sounds_like_failure(entry.field_value)
 
 
 def _sounds_like_failure(text: str) -> bool:

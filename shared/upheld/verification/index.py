@@ -61,6 +61,11 @@ class Entry:
         return is_whole and len(passage.text) <= _SHORT_FIELD + len(passage.key)
 
     @property
+    def field_value(self) -> str:
+        """What follows a field's key."""
+        return self.passage.text.partition(": ")[2]
+
+    @property
     def size(self) -> int:
         """About how many characters of prose it is worth in a premise, where figures cost more."""
         text = self.passage.text

@@ -238,7 +238,7 @@ def _holds_an_identifier(entry: Entry) -> bool:
 
 def _holds_a_name(entry: Entry) -> bool:
     """People call a record by its merchant or its type, "your savings", though not by a deed such as "refund"."""
-    head, text = entry.passage.key.rpartition(" ")[2], entry.passage.text.partition(": ")[2]
+    head, text = entry.passage.key.rpartition(" ")[2], entry.field_value
     if entry.values or verbs_in(text):
         return False
     return head in TYPE or (text.istitle() and head not in STATE)

@@ -12,7 +12,7 @@ from upheld.verification.checks import Check, ruled
 from upheld.verification.citing import cite
 from upheld.verification.findings import Finding
 from upheld.verification.looks import Look, examine
-from upheld.verification.signals import signals, value_signals
+from upheld.verification.signals import Signals, signals, value_signals
 
 _BLAME = 0.2
 """Unless the model blames some word this much, the words at fault are those of values that the evidence lacks."""
@@ -36,11 +36,10 @@ def settle(items: Sequence[Claim | Check], scorer: Scorer) -> Iterator[Claim]:
             yield item
 
 
-def least_risk(look: Look) -> float:
+def least_risk(look: Look, of_values: Signals) -> float:
     """What exact comparison shows, whatever the model makes of the wording."""
     if refuting := _refuting(look):
         return _ACTION_REFUTED if refuting.reason in (Reason.ACTION_FAILED, Reason.ACTION_NOT_SHOWN) else _REFUTED
-    of_values = value_signals(look)
     return _CLASH if of_values["value_clashes"] or of_values["value_of_sibling"] else 0.0
 
 
@@ -91,9 +90,10 @@ def _risk(look: Look) -> tuple[float, float]:
     fitted = calibration()
     if look.score.weights == fitted.weights:
         model = fitted.model_for(is_conversation=look.check.index.is_conversation)
-        return max(model.claim_risk(signals(look)), least_risk(look)), model.caught_at
+        found = signals(look)
+        return max(model.claim_risk(found), least_risk(look, found)), model.caught_at
     # The calibration holds only for the weights that it was fitted to. Others' probabilities are taken as they come.
-    return max(look.score.fault, least_risk(look)), 0.5
+    return max(look.score.fault, least_risk(look, value_signals(look))), 0.5
 
 
 def _refuting(look: Look) -> Finding | None:
