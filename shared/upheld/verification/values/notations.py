@@ -1,0 +1,12 @@
+"""Gives each language's notation."""
+
+from functools import cache
+
+from upheld.verification.values.english import ENGLISH
+from upheld.verification.values.notation import Notation
+
+
+@cache
+def notation_of(code: str) -> Notation:
+    """How the language with this ISO 639-1 code writes values. A language that we have no data for reads as English."""
+    return ENGLISH
