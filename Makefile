@@ -64,13 +64,12 @@ test-beside: ## Run the tests beside transformers, sentence-transformers, LangCh
 	$(SIDE)/bin/python -c 'import langchain.agents, llama_index.core, sentence_transformers, transformers'
 	$(SIDE)/bin/pytest $(TESTS)
 
-# pycld2 is the exception: on ARM Linux and on Python 3.14, pip builds it with a C++ compiler.
 PLATFORMS := x86_64-manylinux_2_34 aarch64-manylinux_2_34 aarch64-apple-darwin
 
 check-wheels: ## Check that each pinned package has a wheel for Linux, ARM Linux, Apple Silicon and Python 3.11 to 3.14
 	@status=0; for platform in $(PLATFORMS); do for python in 3.11 3.12 3.13 3.14; do \
 	  echo "$$platform, Python $$python"; \
-	  MACOSX_DEPLOYMENT_TARGET=15.0 $(UV) pip compile --quiet --no-deps --only-binary :all: --no-binary pycld2 \
+	  MACOSX_DEPLOYMENT_TARGET=15.0 $(UV) pip compile --quiet --no-deps --only-binary :all: \
 	    --python-platform $$platform --python-version $$python requirements.txt requirements-dev.txt > /dev/null || status=1; \
 	done; done; exit $$status
 

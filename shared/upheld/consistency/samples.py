@@ -15,7 +15,7 @@ from upheld.verification.answer.claims import Piece, Shape
 from upheld.verification.english.smalltalk import REFUSAL, asserts_nothing
 from upheld.verification.english.words import terms
 from upheld.verification.index import SourceIndex
-from upheld.verification.language import is_readable
+from upheld.verification.languages import detect
 from upheld.verification.values import Value, find_values
 from upheld.verification.values.dates import spell_dates
 
@@ -103,7 +103,7 @@ def read_sample(text: str) -> Sample:
         gist=gist or text.strip(),
         is_list=is_list,
         refuses=refuses,
-        readable=is_readable(gist),
+        readable=detect(gist).is_english,
     )
 
 

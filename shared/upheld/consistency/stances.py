@@ -9,7 +9,7 @@ from upheld.inference.pairs import Pair, Score, Scorer
 from upheld.verification.answer.context import Context, Discourse
 from upheld.verification.english.words import terms, words
 from upheld.verification.evidence import Scope, select
-from upheld.verification.language import is_readable
+from upheld.verification.languages import detect
 from upheld.verification.premise import write_premise
 from upheld.verification.values import find_values, near, same
 
@@ -83,7 +83,7 @@ def _trimmed(context: Context) -> Context:
 
 
 def _pair(sample: Sample, statement: Statement) -> Pair | None:
-    if sample.refuses or not (sample.readable and is_readable(statement.text)):
+    if sample.refuses or not (sample.readable and detect(statement.text).is_english):
         return None
     if not (words(sample.gist) and words(statement.text)):  # The model reads one emoji as any other.
         return None

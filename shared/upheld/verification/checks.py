@@ -11,6 +11,7 @@ from upheld.interruptions import checkpoint
 from upheld.verification.actions import check_actions
 from upheld.verification.answer.claims import Piece, Shape, Splitter
 from upheld.verification.answer.context import Context, Discourse
+from upheld.verification.answer.language import AnswerLanguage
 from upheld.verification.answer.screening import Screen, user_turns
 from upheld.verification.derivations.derive import derive
 from upheld.verification.evidence import Scope, Selection, select
@@ -21,9 +22,9 @@ from upheld.verification.index import Entry, SourceIndex
 from upheld.verification.indexed import Indexed, OwnEvidence, SharedEvidence
 from upheld.verification.junk import junk
 from upheld.verification.knowledge.base import KnowledgeBase
-from upheld.verification.language import is_readable
+from upheld.verification.languages import Language
 from upheld.verification.premise import write_premise
-from upheld.verification.values import Value, find_values
+from upheld.verification.values import Value, find_values, notation_of
 
 _MOST_SAID = 40
 _ROOM_FOR_FINDINGS = 300
@@ -36,6 +37,7 @@ class Check:
     """A claim that waits for the model."""
 
     piece: Piece
+    language: Language
     context: Context
     values: list[Value]
     index: SourceIndex
@@ -68,6 +70,7 @@ class AnswerReader:
         self._names = ExactNames()
         self._has_checked = False
         self._splitter = Splitter(self._evidence.source_ids)
+        self._language = AnswerLanguage(case)
         self._discourse = Discourse(user_turns(case))
         self._screen = Screen(case)
         self._replies = [turn.text for turn in case.turns if turn.speaker is Speaker.ASSISTANT]
@@ -81,30 +84,31 @@ class AnswerReader:
 
     def _read(self, piece: Piece) -> Claim | Check:
         checkpoint()
+        language = self._language.follow(piece)
         asserts = self._screen.asserts(piece)
         context = self._discourse.follow(piece, asserts=asserts)
         cited = self._evidence.cited_by(piece)
         if not asserts:
             return ruled(piece, Label.SKIPPED, cited)
-        return self._check(piece, context, cited)
+        return self._check(piece, language, context, cited)
 
-    def _check(self, piece: Piece, context: Context, cited: tuple[str, ...]) -> Claim | Check:
-        statement, values = piece.statement, find_values(piece.statement)
+    def _check(self, piece: Piece, language: Language, context: Context, cited: tuple[str, ...]) -> Claim | Check:
+        statement, values = piece.statement, find_values(piece.statement, notation_of(language.code))
         indexed = self._evidence.for_claim(piece, context)
-        scope = Scope(indexed.index, indexed.subjects.focus(piece, context))
-        selection = with_holders(select(scope, statement, values, context), values)
-        nearest = "".join(pick.passage.text for pick in selection.picks[:1])
-        if piece.shape is not Shape.CODE and not is_readable(statement, nearest):
+        if not language.is_checked:
             if quoted := indexed.index.quoted(statement, cited):
                 return replace(ruled(piece, Label.SUPPORTED, cited), evidence=(quoted,))
             return ruled(piece, Label.UNCHECKED, cited, Reason.UNREADABLE_LANGUAGE)
 
+        scope = Scope(indexed.index, indexed.subjects.focus(piece, context))
+        selection = with_holders(select(scope, statement, values, context), values)
         findings = self._findings(piece, values, context, selection, indexed)
         selections = [selection.including(_left_to_read(findings))]
         if cited and any(not entry.speaker and entry.source.id not in cited for entry in selection.entries):
             selections.append(select(replace(scope, within=cited), statement, values, context))
         return Check(
             piece=piece,
+            language=language,
             context=context,
             values=values,
             index=indexed.index,

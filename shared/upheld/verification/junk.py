@@ -7,7 +7,7 @@ from upheld.verification.code.spellings import Spellings
 from upheld.verification.english.replies import OF_A_SENTENCE, OPENERS, VERDICTS
 from upheld.verification.english.words import closed_compounds, related, terms, words
 from upheld.verification.findings import Finding, Scene
-from upheld.verification.language import is_readable
+from upheld.verification.languages import detect
 from upheld.verification.markup import CODE_SPAN
 
 _MISSING_VALUE = r"\A(?:undefined|null|NaN|nil)\W*\Z|[$€£](?:undefined|null|NaN|None)\b"
@@ -61,4 +61,5 @@ def _is_off_topic(scene: Scene) -> bool:
     if not stems or any(term in scene.index for term in relatives):
         return False
     # Across languages, a right answer shares no words with the evidence either.
-    return all(map(is_readable, [scene.context.question, *(e.passage.text for e in scene.selection.entries[:2])]))
+    in_evidence = [entry.passage.language for entry in scene.selection.entries[:2]]
+    return all(language.is_english for language in (detect(scene.context.question), *in_evidence))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from upheld.verification.languages import ENGLISH, Language
 from upheld.verification.values import Value
 
 
@@ -40,6 +41,8 @@ class Passage:
     """The values in `text`, where the record gives them a type that the text alone does not show."""
     author: str = ""
     """Who said it, in a pasted transcript or an email thread."""
+    language: Language = ENGLISH
+    """Of a field, that of its value. Numbers, codes and names in JSON count as English."""
 
     def lineage(self) -> list[Record]:
         """Its record and those around it, from the inside out."""

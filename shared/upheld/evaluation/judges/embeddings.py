@@ -10,7 +10,7 @@ from upheld.evaluation.overlap import NOT, SourceTerms, has_number, source_terms
 from upheld.inference.embeddings import Embedder
 from upheld.verification.answer.claims import Shape, split_claims
 from upheld.verification.english.smalltalk import asserts_nothing
-from upheld.verification.language import is_readable
+from upheld.verification.languages import detect
 from upheld.verification.reading.sources import read_passages
 
 _SUPPORTED_FROM = 0.5
@@ -54,7 +54,7 @@ class EmbeddingsJudge:
 
 def _judge(statement: str, nearest: str, cosine: float, sources: SourceTerms) -> tuple[Label, str]:
     said = term_set(statement)
-    if not is_readable(statement, nearest):
+    if not detect(statement, detect(nearest)).is_english:
         return Label.UNCHECKED, "the model does not read this language"
     if cosine < _SUPPORTED_FROM:
         return Label.UNSUPPORTED, "no sentence of the sources is close to it"

@@ -16,6 +16,7 @@ from upheld.verification.reading.tree import Kind, Node
 from upheld.verification.values import Value, find_values
 
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,2}(?:,\d{3}){1,5}|[1-9]\d{0,17})(?:\.\d{1,18})?", re.ASCII)
+_FIGURES = re.compile(r"-?(?!0\d)\d{1,6}(?:[.,\s]\d{1,3}){0,5}")
 _EXPONENT = re.compile(r"-?\d(?:\.\d{1,17})?[eE][+-]?[01]?\d", re.ASCII)
 _CLOCK = re.compile(r"(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d)?")
 _LONG_DIGITS = re.compile(r"\d{9,}|0\d{3,}", re.ASCII)
@@ -42,6 +43,8 @@ def read_value(node: Node, key: Key, setting: Setting) -> Reading:
         return Reading(written)
     if node.kind is Kind.NUMBER and _EXPONENT.fullmatch(written):
         written = f"{Decimal(written):f}"
+    if not setting.language.is_english and _FIGURES.fullmatch(written) and not key.is_identifier:
+        return _with_its_unit(written, key)
     if _NUMBER.fullmatch(written) and not key.is_identifier:
         number = Decimal(written.replace(",", ""))
         if typed := _epoch(number, key) or _measure(written, key, setting) or _money(number, node, key, setting):
@@ -53,6 +56,12 @@ def read_value(node: Node, key: Key, setting: Setting) -> Reading:
     if _is_code(written, key):
         return Reading(written.replace("_", " ").lower())
     return Reading(plain(written) or english.UNKNOWN)
+
+
+def _with_its_unit(written: str, key: Key) -> Reading:
+    """A number of another language stays as it is written, to be read by that language."""
+    unit = "" if key.is_scaled or key.is_minor else key.currency or key.unit
+    return Reading(f"{written} {unit}".strip(), shows_unit=bool(unit))
 
 
 def _measure(written: str, key: Key, setting: Setting) -> Reading | None:

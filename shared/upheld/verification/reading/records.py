@@ -5,15 +5,17 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from upheld.verification.english import keys as english
+from upheld.verification.languages import ENGLISH, Language
 from upheld.verification.markup import plain
 from upheld.verification.passages import Passage, Record
 from upheld.verification.reading.families import is_keyed_family, with_key_as_field, with_named_columns
 from upheld.verification.reading.fields import Reading, read_value
 from upheld.verification.reading.keys import Key, read_key
+from upheld.verification.reading.languages import language_of_value
 from upheld.verification.reading.names import naming_keys
 from upheld.verification.reading.settings import Setting
 from upheld.verification.reading.tree import Kind, Node
-from upheld.verification.values import Value, find_values
+from upheld.verification.values import Notation, Value, find_values, notation_of
 from upheld.verification.values.dates import name_days
 
 _LIST_PART = 240
@@ -30,9 +32,9 @@ class _Place:
     setting: Setting
 
 
-def read_records(root: Node, heading: str) -> list[Passage]:
-    """The passages of an object, a list or a table, in order."""
-    setting = Setting(is_scaled=bool(english.SCALE.search(heading)))
+def read_records(root: Node, heading: str, language: Language = ENGLISH) -> list[Passage]:
+    """The passages of an object, a list or a table, in order. `language` is that of its keys and numbers."""
+    setting = Setting(is_scaled=bool(english.SCALE.search(heading)), language=language)
     return list(_read(root, read_key(root.key), _Place(heading, None, setting)))
 
 
@@ -48,9 +50,23 @@ def _read(node: Node, key: Key, place: _Place) -> Iterator[Passage]:
     elif node.is_short:
         yield _field([node], key, [read_value(node, key, place.setting)], place)
     else:
-        for part in node.children:
-            if text := plain(part.value):
-                yield Passage(part.start, part.end, text, place.heading, True, record=place.record, key=key.text)
+        yield from _sentences(node, key, place)
+
+
+def _sentences(node: Node, key: Key, place: _Place) -> Iterator[Passage]:
+    whole = language_of_value(" ".join(part.value for part in node.children), place.setting.language)
+    for part in node.children:
+        if text := plain(part.value):
+            yield Passage(
+                start=part.start,
+                end=part.end,
+                text=text,
+                heading=place.heading,
+                structured=True,
+                record=place.record,
+                key=key.text,
+                language=language_of_value(text, whole) if len(node.children) > 1 else whole,
+            )
 
 
 def _list(node: Node, key: Key, place: _Place) -> Iterator[Passage]:
@@ -135,16 +151,19 @@ def _values(members: Sequence[Node], whole: Node, key: Key, place: _Place) -> It
 def _field(nodes: Sequence[Node], key: Key, readings: Sequence[Reading], place: _Place) -> Passage:
     prefix = _prefix(key, readings[0])
     is_typed = any(reading.values is not None for reading in readings)
+    value = ", ".join(reading.text for reading in readings)
+    language = language_of_value(value, place.setting.language)
     return Passage(
         start=nodes[0].start,
         end=nodes[-1].end,
-        text=prefix + ", ".join(reading.text for reading in readings),
+        text=prefix + value,
         heading=place.heading,
         structured=True,
         aliases=key.aliases,
         record=place.record,
         key=prefix.removesuffix(": "),
-        values=tuple(_placed_values(prefix, readings)) if is_typed else None,
+        values=tuple(_placed_values(prefix, readings, notation_of(language.code))) if is_typed else None,
+        language=language,
     )
 
 
@@ -153,11 +172,11 @@ def _prefix(key: Key, reading: Reading) -> str:
     return f"{text}: " if text else ""
 
 
-def _placed_values(prefix: str, readings: Sequence[Reading]) -> Iterator[Value]:
+def _placed_values(prefix: str, readings: Sequence[Reading], notation: Notation) -> Iterator[Value]:
     if any(map(str.isdigit, prefix)):
-        yield from find_values(prefix)
+        yield from find_values(prefix, notation)
     offset = len(prefix)
     for reading in readings:
-        for value in find_values(reading.text) if reading.values is None else reading.values:
+        for value in find_values(reading.text, notation) if reading.values is None else reading.values:
             yield replace(value, start=value.start + offset, end=value.end + offset)
         offset += len(reading.text) + len(", ")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from upheld.verification.english import keys as english
+from upheld.verification.languages import ENGLISH, Language
 from upheld.verification.reading.keys import Key, read_key, unit_named
 from upheld.verification.reading.tree import Kind, Node
 
@@ -25,6 +26,8 @@ class Setting:
     has_money: bool = False
     fractional: frozenset[str] = frozenset()
     """The keys that have a number with decimals, here or in a record of the same family."""
+    language: Language = ENGLISH
+    """That of the document, for a table. It says what "1.500" means."""
 
     def inside(self, key: Key, fields: Sequence[Node], fractional: frozenset[str]) -> "Setting":
         """The setting within an object. Only the currency and the scale reach it from further out."""
@@ -43,6 +46,7 @@ class Setting:
             is_price_list=key.head in english.PRICE_LISTS,
             has_money=any(own.head in english.MONEY for own, _ in keyed),
             fractional=fractional,
+            language=self.language,
         )
 
 

@@ -9,6 +9,7 @@ from itertools import pairwise
 from upheld.verification.passages import Passage
 from upheld.verification.reading.calls import parse_calls
 from upheld.verification.reading.emails import written_turns
+from upheld.verification.reading.languages import Labeller, language_of_keys
 from upheld.verification.reading.literals import parse_whole
 from upheld.verification.reading.prose import Prose
 from upheld.verification.reading.records import read_records
@@ -30,7 +31,8 @@ def read_passages(source: str) -> list[Passage]:
     turns = written_turns(source) or spoken_turns(source)
     text = _prose_text(source, turns)
     prose, structures = Prose(text), Structures(source)
-    passages: list[Passage] = []
+    labeller = Labeller(source)
+    passages = labeller.passages
     structured: list[Span] = []
     position = 0
     while block := _BLOCK.search(text, position):
@@ -38,13 +40,13 @@ def read_passages(source: str) -> list[Passage]:
         turn = _turn_at(turns, start)
         author = turn.author if turn else ""
         if structure := structures.at(start):
-            fields = read_records(structure, prose.heading)
+            fields = read_records(structure, prose.heading, language_of_keys(source, start, labeller.expected))
             passages += [replace(field, author=author) for field in fields] if author else fields
-            passages += _comments(source, structure, fields)
+            labeller.add_prose(_comments(source, structure, fields))
             structured.append((start, structure.end))
             position = structure.end
         else:
-            passages += prose.read_line(start, position, author, is_first=not passages)
+            labeller.add_prose(prose.read_line(start, position, author, is_first=not passages))
     # The keyword arguments of a call are fields, and the line of code stays a passage too.
     for call in parse_calls(blanked(source, structured)):
         passages += read_records(call, "")

@@ -1,0 +1,71 @@
+"""Decides the language of each claim of an answer."""
+
+from functools import cached_property
+
+from upheld.domain.case import Case
+from upheld.domain.conversation import Speaker
+from upheld.verification.answer.pieces import Piece, Shape
+from upheld.verification.languages import ENGLISH, Language, detect, size
+from upheld.verification.languages.clues import Clues
+from upheld.verification.reading.languages import language_of_document
+
+_MOST_TURNS = 4
+_SHORTEST_TO_SWITCH = 12
+"""Characters. After no more than "Voilà!" or "Yes.", the conversation is in the language that it was."""
+_MOST_BORROWED = 6
+"""Words of a dish or a title."""
+
+
+class AnswerLanguage:
+    """Follows an answer from its start. It never sees a later claim, so a stream gets the same languages."""
+
+    def __init__(self, case: Case) -> None:
+        self._case = case
+        self.asked_in = _language_of_user(case)
+        """None if the user has said nothing."""
+        self._latest = self.asked_in
+
+    def follow(self, piece: Piece) -> Language:
+        """The language of the next piece: that of the conversation so far, unless its words show another."""
+        if piece.shape is Shape.CODE:
+            return ENGLISH
+        expected = self._latest or self._of_evidence
+        if not piece.words:
+            return expected or ENGLISH
+        said = piece.statement
+        if expected == ENGLISH and self._is_borrowed(said):
+            return ENGLISH
+        language = detect(said, expected)
+        if self._latest is None or size(said) >= _SHORTEST_TO_SWITCH:
+            self._latest = language
+        return language
+
+    def _is_borrowed(self, said: str) -> bool:
+        """Whether its strange words, if it has any, stand in English evidence: a dish, a title or a command."""
+        if len(said.split()) > _MOST_BORROWED or not (strange := Clues(said).strange):
+            return False
+        return all(len(word) > 3 for word in strange[-1:]) and all(word in self._english_evidence for word in strange)
+
+    @cached_property
+    def _evidence(self) -> list[str]:
+        turns = [turn.text for turn in self._case.turns if turn.speaker is not Speaker.ASSISTANT]
+        return [*(source.text for source in self._case.sources), *turns]
+
+    @cached_property
+    def _of_evidence(self) -> Language | None:
+        """The language of all the evidence, if it has one."""
+        languages = set(map(language_of_document, self._evidence))
+        return languages.pop() if len(languages) == 1 else None
+
+    @cached_property
+    def _english_evidence(self) -> str:
+        return " ".join(text.lower() for text in self._evidence if language_of_document(text) == ENGLISH)
+
+
+def _language_of_user(case: Case) -> Language | None:
+    """That of the last turn, read in the light of those before: it may be no more than "ok" or an order's number."""
+    spoken = [turn.text for turn in case.turns if turn.speaker in (Speaker.USER, Speaker.ASSISTANT) and turn.text]
+    language = None
+    for text in spoken[-_MOST_TURNS:]:
+        language = detect(text, language)
+    return language
