@@ -23,11 +23,18 @@ _NOTHING_DONE = "No call did this."
 
 def check_actions(scene: Scene, attempts: Sequence[Attempt]) -> list[Finding]:
     """For each thing that the claim says was done, the call that did it, failed to, or is missing."""
-    found = [finding for deed in deeds(scene.statement) if (finding := _finding(deed, scene, attempts))]
+    claimed = deeds(scene.statement) if scene.language.is_english else ()
+    found = [finding for deed in claimed if (finding := _finding(deed, scene, attempts))]
     # There are many ways to imply that it worked, such as "You're in!", so the model hears of any fresh failure.
     if not found and attempts and attempts[-1].is_fresh and attempts[-1].failure is not None:
         return [_failed(attempts[-1], None, is_sure=False)]
-    return found
+    return found if scene.language.is_english else _latest_change(attempts)
+
+
+def _latest_change(attempts: Sequence[Attempt]) -> list[Finding]:
+    """We know only English verbs. In another language, the model hears how the last call to do something went."""
+    changes = [attempt for attempt in attempts if attempt.is_fresh and attempt.verbs]
+    return [_worked(last) if last.failure is None else _failed(last, None, is_sure=False) for last in changes[-1:]]
 
 
 def _finding(deed: Deed, scene: Scene, attempts: Sequence[Attempt]) -> Finding | None:

@@ -28,4 +28,8 @@ def spans(piece: Piece, at_fault: list[bool]) -> tuple[Fault, ...]:
     grouped = groupby(zip(piece.words, joined, strict=True), key=lambda marked: marked[1])
     runs = [[word for word, _ in run] for faulty, run in grouped if faulty]
     texts = [(run[0].start, piece.text[run[0].start - piece.start : run[-1].end - piece.start]) for run in runs]
-    return tuple(Fault(start=start, end=start + size) for start, text in texts if (size := len(text.rstrip(".,;:!*"))))
+    return tuple(
+        Fault(start=start, end=start + size)
+        for start, text in texts
+        if (size := len(text.rstrip(".,;:!*。，、；：！،؛।")))
+    )

@@ -85,8 +85,8 @@ class AnswerReader:
     def _read(self, piece: Piece) -> Claim | Check:
         checkpoint()
         language = self._language.follow(piece)
-        asserts = self._screen.asserts(piece)
-        context = self._discourse.follow(piece, asserts=asserts)
+        asserts = self._screen.asserts(piece, language)
+        context = self._discourse.follow(piece, language, asserts=asserts)
         cited = self._evidence.cited_by(piece)
         if not asserts:
             return ruled(piece, Label.SKIPPED, cited)
@@ -102,7 +102,7 @@ class AnswerReader:
 
         scope = Scope(indexed.index, indexed.subjects.focus(piece, context))
         selection = with_holders(select(scope, statement, values, context), values)
-        findings = self._findings(piece, values, context, selection, indexed)
+        findings = self._findings(piece, language, values, context, selection, indexed)
         selections = [selection.including(_left_to_read(findings))]
         if cited and any(not entry.speaker and entry.source.id not in cited for entry in selection.entries):
             selections.append(select(replace(scope, within=cited), statement, values, context))
@@ -118,7 +118,13 @@ class AnswerReader:
         )
 
     def _findings(
-        self, piece: Piece, values: list[Value], context: Context, selection: Selection, indexed: Indexed
+        self,
+        piece: Piece,
+        language: Language,
+        values: list[Value],
+        context: Context,
+        selection: Selection,
+        indexed: Indexed,
     ) -> list[Finding]:
         scene = Scene(
             statement=piece.statement,
@@ -129,6 +135,7 @@ class AnswerReader:
             selection=selection,
             index=indexed.index,
             replies=self._replies,
+            language=language,
         )
         findings = [found for found in derive(scene) if not is_a_siblings(found, selection)]
         findings += self._names.misspelled(scene, piece, indexed.spellings)

@@ -14,7 +14,10 @@ from upheld.verification.code.names import Name, Role, defined_in, flags_in, mad
 from upheld.verification.code.ordinary import has_ordinary_members, is_ordinary
 from upheld.verification.code.spellings import Spellings, is_compound
 from upheld.verification.english.placeholders import MAY_HAVE_NEW_NAMES, denies
+from upheld.verification.english.words import words
 from upheld.verification.findings import Finding, Scene
+from upheld.verification.languages import ENGLISH
+from upheld.verification.languages.scripts import with_code_set_apart
 from upheld.verification.markup import CODE_SPAN
 
 _SETTINGS = ("yaml", "yml", "toml", "ini", "json", "conf", "cfg", "properties")
@@ -29,6 +32,8 @@ class ExactNames:
     def __init__(self) -> None:
         self._spellings = Spellings(())
         """Of the evidence for the claim that is being read."""
+        self._language = ENGLISH
+        """Of the latest prose, which the names in an example may be in too."""
         self._own: set[str] = set()
         self._instances: set[str] = set()
         """Variables that hold what a documented function gave."""
@@ -38,11 +43,12 @@ class ExactNames:
         self._spellings = spellings
         if piece.shape is Shape.CODE:
             return self._of_code(scene, piece)
+        self._language = scene.language
         wrong = [name.text for name in _names_in_prose(piece) if self._is_wrong_in_prose(name, piece.statement)]
         return [self._against(text, scene) for text in dict.fromkeys(wrong)]
 
     def _of_code(self, scene: Scene, piece: Piece) -> list[Finding]:
-        code, is_settings = _FENCE_LINE.sub("", piece.text), piece.language in _SETTINGS
+        code, is_settings = with_code_set_apart(_FENCE_LINE.sub("", piece.text)), piece.language in _SETTINGS
         if not is_settings:
             self._own |= defined_in(code)
             self._instances |= {name for name, maker in made_in(code) if self._is_documented_function(maker)}
@@ -60,16 +66,29 @@ class ExactNames:
         return [_ONLY_DOCUMENTED] if uses_the_evidence and not undocumented else []
 
     def _is_known(self, name: Name) -> bool:
+        if self._is_a_foreign_placeholder(name):
+            return True
         if name.role in (Role.URL, Role.PATH):
             return False
         is_own = name.text in self._own and name.role not in (Role.ARGUMENT, Role.FLAG)
         is_a_whole_package = "/" in name.text and name.text in self._spellings.text
         return is_own or is_a_whole_package or is_ordinary(name.text) or name.text in self._spellings.names
 
+    def _is_a_foreign_placeholder(self, name: Name) -> bool:
+        """As "TU_CLAVE" and "https://beispiel.de" are."""
+        if not self._language.placeholders or name.role not in (Role.WORD, Role.URL, Role.PATH):
+            return False
+        text = name.text.split("/")[2] if name.role is Role.URL else name.text
+        return not self._language.placeholders.isdisjoint(words(text))
+
     def _is_wrong_in_prose(self, name: Name, statement: str) -> bool:
         """Outside an example there are no variables, so any name that only a program would write must be documented."""
         if self._is_known(name) or denies(statement, name.text):
             return False
+        if not self._language.is_english:
+            # We cannot tell a suggested name from a stated one, nor how far a negation reaches.
+            may_deny = name.role is not Role.URL and self._language.negations.occur_in(self._language.fold(statement))
+            return not may_deny and self._is_wrong(name, in_code=False)
         must_exist = name.role is Role.FUNCTION or (name.role is Role.WORD and is_compound(name.text))
         return self._is_wrong(name, in_code=False) or (must_exist and not MAY_HAVE_NEW_NAMES.search(statement))
 
@@ -133,6 +152,7 @@ def _is_the_subject(word: str, code: str) -> bool:
 def _names_in_prose(piece: Piece) -> Iterator[Name]:
     """Those of its code spans, and what looks like code outside them. A field's own key and labels are not checked."""
     text = MARKER.sub(lambda marker: "" if marker["link"] or marker["wide"] else marker[0], piece.text)
+    text = with_code_set_apart(text)
     for span in CODE_SPAN.findall(text):
         code = span.strip("`")
         names, own = names_in(code), defined_in(code) if " " in code else set()
@@ -141,7 +161,7 @@ def _names_in_prose(piece: Piece) -> Iterator[Name]:
         )
     plain = CODE_SPAN.sub(" ", text)
     if piece.shape is Shape.FIELD:
-        yield from (name for name in urls_in(piece.statement) if name.role is Role.URL)
+        yield from (name for name in urls_in(with_code_set_apart(piece.statement)) if name.role is Role.URL)
         return
     yield from (name for name in urls_in(plain) if name.role is Role.URL)
     yield from (Name(flag, Role.FLAG) for flag in flags_in(plain) if flag.startswith("--"))

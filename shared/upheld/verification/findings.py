@@ -8,6 +8,7 @@ from upheld.domain.result import Reason
 from upheld.verification.answer.context import Context
 from upheld.verification.evidence import Selection
 from upheld.verification.index import Entry, SourceIndex
+from upheld.verification.languages import ENGLISH, Language
 from upheld.verification.values import Value
 
 
@@ -35,6 +36,8 @@ class Scene:
     index: SourceIndex
     replies: Sequence[str] = ()
     """The assistant's earlier replies, in order. They are no evidence, and only show what the answer is about."""
+    language: Language = ENGLISH
+    """The claim's."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

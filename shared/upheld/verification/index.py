@@ -15,8 +15,8 @@ from upheld.domain.conversation import Speaker, Turn
 from upheld.domain.pages import page_at
 from upheld.domain.result import Evidence
 from upheld.verification.documents import Document, documents_of
-from upheld.verification.english.speech import only_asks
 from upheld.verification.passages import Passage, Record
+from upheld.verification.questions import only_asks
 from upheld.verification.search_terms import Query, Searchable, read, read_once
 from upheld.verification.values import Value
 
@@ -159,7 +159,8 @@ class SourceIndex:
     @cached_property
     def questions(self) -> set[Entry]:
         """The user's sentences that only ask, and so are evidence of nothing."""
-        return {entry for entry in self.users_words if not entry.passage.author and only_asks(entry.passage.text)}
+        own = (entry for entry in self.users_words if not entry.passage.author)
+        return {entry for entry in own if only_asks(entry.passage.text, entry.passage.language)}
 
     @cached_property
     def has_evidence(self) -> bool:

@@ -34,7 +34,7 @@ def junk(scene: Scene, piece: Piece, spellings: Spellings, *, opens_answer: bool
                 words=(*debris[0].split(),),
             )
         ]
-    if opens_answer and _is_a_bare_answer(scene, piece) and _is_off_topic(scene):
+    if opens_answer and scene.language.is_english and _is_a_bare_answer(scene, piece) and _is_off_topic(scene):
         return [
             Finding(sentence="The evidence has none of these words.", holds=False, words=(*scene.statement.split(),))
         ]

@@ -3,12 +3,19 @@
 import html
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from upheld.verification.answer import citations
+from upheld.verification.languages.scripts import UNSPACED
 from upheld.verification.values.dates import spell_dates
 
-BULLET = re.compile(r"(?:> ?){0,4}(?:[-*+•‣◦▪–]|(?:Step |\*\*)?\d{1,3}[.)]|Step \d{1,3}:)[ \t]{1,8}(?:\[[ xX]\] )?")
+_SPACED_BULLET = r"(?:[-*+•‣◦▪–]|(?:Step |\*\*)?\d{1,3}[.)]|Step \d{1,3}:)[ \t]{1,8}(?:\[[ xX]\] )?"
+_NUMERAL = "[一二两三四五六七八九十]"
+_UNSPACED_NUMBER = (
+    rf"\d{{1,2}}[、．）](?!\d)|\d{{1,2}}[.)](?=[{UNSPACED}])|（\d{{1,2}}）|{_NUMERAL}、(?!{_NUMERAL})|[①-⑳]"
+)
+BULLET = re.compile(rf"(?:> ?){{0,4}}(?:{_SPACED_BULLET}|(?:[・･●■◆]|{_UNSPACED_NUMBER})[ \t\u3000]{{0,8}})")
 HEADING = re.compile(r"#{1,6}[ \t]")
 TABLE_RULE = re.compile(r"[ \t]*\|?(?:[ \t]*:?-+:?[ \t]*\|)+(?:[ \t]*:?-+:?)?[ \t]*(?=[\r\n]|\Z)")
 CELL = re.compile(r"(?:\\\||[^|])+")
@@ -24,9 +31,12 @@ GONE = "\0"
 CODE_SPAN = re.compile(r"`[^`\n]{1,200}`")
 _IN_PARENTHESES = re.compile(r"\(([^\W\d][^()\n]{0,80})\)")
 _WORD = re.compile(r"[^\s\0](?:\S*[^\s\0])?")
+_PHRASE_END = re.compile(r"(?:(?<!\d)[，、；：]|[，、；：](?!\d))(?=\S)")
+"""Where text without spaces is cut into words. "1，000" and "9：30" stay whole."""
+_LONGEST_LABEL = 5
 _TYPOGRAPHY = str.maketrans(
-    {"’": "'", "‘": "'", "“": '"', "”": '"'}
-    | dict.fromkeys(f"{GONE}\u200b\ufeff\ufe0f", "")
+    {"’": "'", "‘": "'", "“": '"', "”": '"', "：": ":"}
+    | dict.fromkeys(f"{GONE}\u200b\u200e\u200f\ufeff\ufe0f", "")
     | dict.fromkeys("✓✔✅", "yes ")
     | dict.fromkeys("✗✘❌", "no ")
 )
@@ -42,7 +52,8 @@ class Word(NamedTuple):
 
 def plain(text: str) -> str:
     """A passage of a source, as the model reads it."""
-    return " ".join(_readable(_undecorated(text)).split())
+    text = _undecorated(text)
+    return " ".join(_readable(text if text.isascii() else _PHRASE_END.sub(r"\g<0> ", text)).split())
 
 
 def read_words(text: str, offset: int, source_ids: Sequence[str]) -> tuple[list[Word], list[str]]:
@@ -71,15 +82,26 @@ def read_words(text: str, offset: int, source_ids: Sequence[str]) -> tuple[list[
 
     masked = _IN_PARENTHESES.sub(take_id, citations.MARKER.sub(take_marker, text))
     masked = citations.MENTION.sub(take_numbers, masked)
-    return split_words(_undecorated(masked), offset), cited
+    return _with_label_closed(split_words(_undecorated(masked), offset)), cited
 
 
 def split_words(text: str, offset: int) -> list[Word]:
+    """In text without spaces, the words are its phrases: each ends at a comma or the like."""
+    cuts = [0, *(cut.end() for cut in _PHRASE_END.finditer(text)), len(text)]
     return [
         Word(part, offset + found.start(), offset + found.end())
-        for found in _WORD.finditer(text)
+        for start, end in pairwise(cuts)
+        for found in _WORD.finditer(text, start, end)
         for part in _readable(found[0]).split()
     ]
+
+
+def _with_label_closed(words: list[Word]) -> list[Word]:
+    """French sets a space before a colon. Without it, "Prix : 12 €" is a label and a value like any other."""
+    for number, (label, colon) in enumerate(pairwise(words[: _LONGEST_LABEL + 1])):
+        if colon.text == ":" and label.text[-1].isalpha():
+            return [*words[:number], Word(f"{label.text}:", label.start, colon.end), *words[number + 2 :]]
+    return words
 
 
 def _undecorated(text: str) -> str:

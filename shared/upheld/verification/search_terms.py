@@ -11,6 +11,7 @@ from upheld import text_caches
 from upheld.interruptions import checkpoint
 from upheld.verification.english.words import closed_compounds, terms
 from upheld.verification.languages import ENGLISH, Language
+from upheld.verification.languages.length import reach
 from upheld.verification.passages import Passage, Record
 from upheld.verification.reading.sources import read_passages
 from upheld.verification.values import Value, find_values, notation_of
@@ -118,7 +119,7 @@ def _surrounding_words(passage: Passage) -> str:
 
 
 def _antecedent(passage: Passage, earlier: list[Searchable]) -> int | None:
-    if not earlier or passage.structured or not passage.language.leans_back(passage.text[:24]):
+    if not earlier or passage.structured or not passage.language.leans_back(passage.text[: reach(passage.text, 24)]):
         return None
     further_back = earlier[-1].antecedent
     return further_back if further_back is not None and len(earlier) - further_back <= 3 else len(earlier) - 1

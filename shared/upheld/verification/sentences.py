@@ -5,25 +5,37 @@ from collections.abc import Iterator
 
 from upheld.verification.answer.citations import LONGEST_MARKER, MARKER, RAISED_DIGITS
 from upheld.verification.english.words import STOPWORDS, vocabulary
+from upheld.verification.languages import abbreviations
+from upheld.verification.languages.length import reach, size
+from upheld.verification.languages.scripts import PAUSES, UNSPACED
 
 LONGEST = 480
-"""Characters. A longer sentence is cut at a space, so that each part fits the model beside its evidence."""
+"""In `size`. A longer sentence is cut at a space, so that each part fits the model beside its evidence."""
 _LONG = 190
-"""Past this many characters, the next clause starts a part of its own."""
+"""Past this size, the next clause starts a part of its own."""
+_LONG_FOR_A_COMMA = 260
+"""Chinese, Japanese and Arabic join clauses with no conjunction that stands apart, so a comma must do."""
 
+_LOOK_AHEAD = 16
 _SHORTEST_BEFORE_AN_EMOJI = 12
 
+_FIRM_STOP = rf"[。｡！？।॥؟۔።။]{{1,8}}|(?<!\d)．|(?<=[{UNSPACED}])[.!?]{{1,3}}(?=\*{{0,2}}[{UNSPACED}])"
+_CLOSING_QUOTES = r"""["'”’“»«)*_]{0,6}(?:[\ \xa0\u202f]»)?"""
 _STOP = re.compile(
-    r"""(?P<line>[\n\r\v\f\x85\u2028\u2029])
-      | (?P<firm>[。！？।؟۔።။]{1,8}[”’」』）]{0,4})
-      | (?P<stop>[.!?…]{1,8})["'”’)*_]{0,6}(?=[\s\[【¹²³⁴-⁹]|<sup>|\Z)
-      | (?<=[^\W_]\ )(?P<emoji>[\U0001f300-\U0001faff✨][\U0001f300-\U0001faff\ufe0f\u200d]{0,7})(?=\ )
-      | (?P<clause>;(?=\ )|,(?=\ (?:and|but|while|whereas|although|though|however|with|which)\ ))""",
+    rf"""(?P<line>[\n\r\v\f\x85\u2028\u2029])
+      | (?P<firm>{_FIRM_STOP})(?P<bracket>[”’」』）】》»)]{{0,4}})
+      | (?P<stop>[.!?…]{{1,8}}){_CLOSING_QUOTES}(?=[\s\[【¹²³⁴-⁹]|<sup>|\Z)
+      | (?<=[^\W_]\ )(?P<emoji>[\U0001f300-\U0001faff✨][\U0001f300-\U0001faff\ufe0f\u200d]{{0,7}})(?=\ )
+      | (?P<clause>;(?=\ )|[；؛]|,(?=\ (?P<conjunction>[^\s.!?]{{1,12}})\ ))
+      | (?P<comma>(?<!\d)，|(?<=[がりしてでめくず])、|،)""",
     re.X,
 )
+_CONJUNCTIONS = vocabulary("and but while whereas although though however with which")
+_GOES_ON_AFTER_A_QUOTATION = re.compile("[とっのをがはにもでやな、，。]")
 _TRAILING_MARKERS = re.compile(rf"(?:\ ?(?:{MARKER.pattern})){{1,12}}\.?", re.I | re.X)
+_TITLE_IN_BRACKETS = re.compile(r"\ ?【[^\d†【】\n.]{1,80}】")
 _NEXT_WORD = re.compile(r"[^\S\n\r]{0,40}(\S{0,24})")
-_CLOSED = re.compile(r"\[\[?[^\[\]]*\]\]?(?:[^(\]]|\(.*?\).)|\(.*?\)|【.*?】|<sup>.*?</sup>.")
+_CLOSED = re.compile(r"\[\[?[^\[\]]*\]\]?(?:[^(\]]|\(.*?\).)|\(.*?\)|（.*?）|【.*?】|<sup>.*?</sup>.")
 _LAST_WORD = re.compile(r"[^\W\d_]+(?:\.[^\W\d_]+)*\Z")
 
 _NEVER_LAST = vocabulary("mr mrs prof vs e.g i.e cf approx incl excl")
@@ -42,34 +54,30 @@ def sentence_end(text: str, start: int, *, final: bool = True) -> int | None:
 
     None when `text` is not final and what follows could still change the answer.
     """
-    limit = start + LONGEST
-    for stop in _STOP.finditer(text, start + 1, limit + 16):
-        if stop.start() >= limit:
+    for stop in _STOP.finditer(text, start + 1, start + LONGEST + _LOOK_AHEAD):
+        so_far = text[start : stop.start()]
+        if size(so_far) >= LONGEST:
             break
         if stop["line"]:
             return stop.start()
-        if stop["clause"]:
-            if limit - LONGEST + _LONG <= stop.start() < limit - 16:
+        if stop["clause"] or stop["comma"]:
+            if _ends_a_long_clause(so_far, stop):
                 return stop.end()
             continue
-        markers = _TRAILING_MARKERS.match(text, stop.end())
-        end = markers.end() if markers else stop.end()
+        end = _after_closing_emphasis(text, so_far, stop)
+        markers = _trailing_markers(text, end, is_firm=bool(stop["firm"]))
+        end = markers.end() if markers else end
         following = _NEXT_WORD.match(text, end)
         assert following
         whole = final or _settled(text, following)
         may_be_a_marker = not following[1][:1].isalnum() or following[1][0] in RAISED_DIGITS
         if not whole and may_be_a_marker:
             return None
-        if stop["firm"] or markers or (ends := _ends_sentence(text, start, stop, following[1], whole=whole)):
+        if markers or (ends := _ends_sentence(text, start, stop, following[1], whole=whole)):
             return end
         if ends is None:
             return None
-    if len(text) < limit + 16 and not final:
-        return None
-    if len(text) <= limit:
-        return len(text)
-    space = text.rfind(" ", start + _LONG, limit)
-    return space if space > 0 else limit
+    return _cut_to_size(text, start, final=final)
 
 
 def sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -83,9 +91,42 @@ def sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 NOT_SPACE = re.compile(r"\S")
 
 
+def _ends_a_long_clause(so_far: str, stop: re.Match[str]) -> bool:
+    if not (_LONG_FOR_A_COMMA if stop["comma"] else _LONG) <= size(so_far) < LONGEST - _LOOK_AHEAD:
+        return False
+    word = stop["conjunction"]
+    return word is None or word in _CONJUNCTIONS or abbreviations.opens_a_clause(so_far, word)
+
+
+def _after_closing_emphasis(text: str, so_far: str, stop: re.Match[str]) -> int:
+    """With no space after a stop, only the count tells whether "**" closes this sentence or opens the next."""
+    closes = stop["firm"] and text.startswith("**", stop.end()) and so_far.count("**") % 2
+    return stop.end() + 2 if closes else stop.end()
+
+
+def _trailing_markers(text: str, end: int, *, is_firm: bool) -> re.Match[str] | None:
+    """In Chinese and Japanese, words in 【】 are the title of what follows."""
+    markers = _TRAILING_MARKERS.match(text, end)
+    return None if is_firm and _TITLE_IN_BRACKETS.match(text, end) else markers
+
+
+def _cut_to_size(text: str, start: int, *, final: bool) -> int | None:
+    """The end of a sentence that has no stop: that of the text, or else the last gap within the limit."""
+    window = text[start : start + LONGEST]
+    limit = start + reach(window, LONGEST)
+    if len(text) < limit + _LOOK_AHEAD and not final:
+        return None
+    if len(text) <= limit:
+        return len(text)
+    earliest = start + reach(window, _LONG)
+    space = text.rfind(" ", earliest, limit)
+    pause = max(text.rfind(mark, earliest, limit) for mark in PAUSES if not mark.isascii())
+    return max(space, pause + 1) if max(space, pause) > 0 else limit
+
+
 def _settled(text: str, following: re.Match[str]) -> bool:
     """Whether the word after a stop is whole, and cannot yet turn out to be a citation marker."""
-    if following[1].startswith(("[", "(", "【", "<sup")):
+    if following[1].startswith(("[", "(", "（", "【", "<sup")):
         rest = text[following.start(1) : following.start(1) + LONGEST_MARKER]
         if len(rest) < LONGEST_MARKER and "\n" not in rest and not _CLOSED.match(rest):
             return False
@@ -96,11 +137,18 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str], following: str, *
     """The first character of the next word mostly tells. None if it takes the rest, and the word is not `whole`."""
     if not following:
         return True
-    opening = following.lstrip("\"'“‘(*_")
+    if stop["firm"]:
+        return not (stop["bracket"] and _GOES_ON_AFTER_A_QUOTATION.match(text, stop.end()))
+    opening = following.lstrip("\"'“‘(*_¿¡„«»")
     if stop["emoji"]:  # Chatty replies end a sentence with one.
         return opening[:1].isupper() and stop.start() - start > _SHORTEST_BEFORE_AN_EMOJI
     if stop["stop"] != ".":
         return not opening[:1].islower()
+    if not opening[:1].islower() and abbreviations.may_be_foreign(so_far := text[start : stop.start()]):
+        if not whole:
+            return None
+        if (ends := abbreviations.ends_sentence(so_far, opening)) is not None:
+            return ends
     last = _LAST_WORD.search(text, max(start, stop.start() - 12), stop.start())
     word = last[0].casefold() if last else ""
     if word in ("a.m", "p.m"):

@@ -4,15 +4,22 @@ import re
 from collections.abc import Iterable, Sequence
 
 from upheld.domain.source import document_id
-from upheld.verification.english.brackets import AFTER_A_FIGURE, BEFORE_A_FIGURE, SOURCE_NOUN
+from upheld.verification.english import brackets
+from upheld.verification.english.brackets import AFTER_A_FIGURE, BEFORE_A_FIGURE
 
+_IN_OTHER_LANGUAGES = (
+    "fuentes?|font[ei]s?|quellen?|bron|źródło|источник|документ|document[oi]s?|dokumente?|pasaje|المصدر|مصدر|स्रोत"
+    "|来源|來源|文档|文件|资料|出典|資料|文書|参考"
+)
+"""Markers are taken off before a claim's language is known, so one pattern has the word for "source" in all."""
+SOURCE_NOUN = f"(?:{_IN_OTHER_LANGUAGES}|{brackets.SOURCE_NOUN})"
 _NUMBERS = rf"\#?\d{{1,4}}(?:\ ?(?:,|&|-|,?\ ?and)\ ?(?:{SOURCE_NOUN}\ )?\d{{1,4}}){{0,8}}"
 
 RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _LINK = rf"\[\[?\^?(?P<link>(?:{SOURCE_NOUN}\ ?)?\d{{1,3}}|{SOURCE_NOUN})\]?\]\([^\s()]{{1,400}}\)"
 _SQUARE = r"\[\^?(?P<square>[^\[\]\n]{1,80})\](?!\()"
 _WIDE = r"【(?P<wide>[^【】\n†]{1,80})(?:†(?P<file>[^【】\n]{0,120}))?】"
-_ROUND = rf"\((?:see\ |from\ )?(?P<round>{SOURCE_NOUN}(?::?\ ?{_NUMBERS}|:\ ?[^\s()]{{1,80}}))\)"
+_ROUND = rf"[(（](?:see\ |from\ )?(?P<round>{SOURCE_NOUN}(?:[:：]?\ ?{_NUMBERS}|[:：]\ ?[^\s()（）]{{1,80}}))[)）]"
 _RAISED = rf"(?<![\s⁻{RAISED_DIGITS}])(?P<raised>[{RAISED_DIGITS}]{{1,2}}(?:[,˒][{RAISED_DIGITS}]{{1,2}}){{0,8}})(?!\w)"
 _SUP = r"<sup>\[?(?P<sup>\d{1,2}(?:,\ ?\d{1,2}){0,8})\]?</sup>"
 
@@ -22,8 +29,8 @@ LONGEST_MARKER = 440
 MENTION = re.compile(rf"\b(?:source|passage|document)s?(?P<numbers>\ {_NUMBERS})\b(?![.,]\d)", re.I | re.X)
 """A source named in running text, as in "passage 2 says". Its number is no fact."""
 
-_PREFIX = re.compile(rf"^{SOURCE_NOUN}(?:[:#\s]+|(?=\d))", re.I)
-_SEPARATOR = re.compile(r"\s*(?:[,;&]|\band\b)\s*")
+_PREFIX = re.compile(rf"^{SOURCE_NOUN}(?:[:：#\s]+|(?=\d))", re.I)
+_SEPARATOR = re.compile(r"\s*(?:[,;&，、]|\band\b)\s*")
 _RANGE = re.compile(r"(\d{1,3})[-–](\d{1,3})")
 _LIKE_AN_ID = re.compile(r"[A-Za-z]{0,8}[-_]?\d{1,2}")
 _FILE_SEARCH_PLACE = re.compile(r"\d+:\d+")
@@ -67,7 +74,7 @@ def is_a_figure(marker: re.Match[str], source_ids: Sequence[str]) -> bool:
 def _is_an_index(marker: re.Match[str], source_ids: Sequence[str]) -> bool:
     """As in "rows[0]" and "sys.argv[1]"."""
     before, after = _around(marker)
-    if not marker["square"] or not (before[-1:].isalpha() or before.endswith(")")):
+    if not marker["square"] or not ((before[-1:].isalpha() and before[-1].isascii()) or before.endswith(")")):
         return False
     is_zero = marker["square"] == "0" and "0" not in source_ids
     return is_zero or bool(_VARIABLE.search(before) or _INDEX_GOES_ON.match(after))

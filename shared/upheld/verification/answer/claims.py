@@ -11,13 +11,15 @@ from upheld.verification.answer.reasoning import Reasoning
 from upheld.verification.answer.tables import Table
 from upheld.verification.answer.yaml_fields import YamlFields, opens_yaml
 from upheld.verification.english.layout import as_yes_or_no, may_precede_data
+from upheld.verification.languages.abbreviations import opens_with_an_ordinal
+from upheld.verification.languages.scripts import ends_in_a_word
 from upheld.verification.markup import BULLET, HEADING, split_words
 from upheld.verification.sentences import LONGEST, NOT_SPACE
 
 __all__ = ["Piece", "Shape", "Splitter", "split_claims"]
 
 _FENCE = re.compile(r"(?P<fence>`{3,}|~{3,})(?:(?P<language>[\w+#.-]{0,20})[ \t]*(?=[\r\n]))?")
-_BOLD_LINE = re.compile(r"\*\*[^*.!?]{1,60}\*\*:?")
+_BOLD_LINE = re.compile(r"\*\*[^*.!?。！？؟।]{1,60}\*\*[:：]?")
 _LONGEST_PREFIX = 40
 """Characters of an opening fence, or of a closing tag."""
 
@@ -94,7 +96,9 @@ class Splitter:
         if piece := self._first_field(start, indent):
             return [piece]
         if bullet := BULLET.match(buffer.text, start):
-            return [self._prose(start, bullet.end(), buffer.sentence_end(bullet.end() - 1), starts_line=True)]
+            end = buffer.sentence_end(bullet.end() - 1)
+            body = start if opens_with_an_ordinal(buffer.text[start:end]) else bullet.end()
+            return [self._prose(start, body, end, starts_line=True)]
         end = buffer.sentence_end(start)
         row = self._table.read(start) if "|" in buffer.text[start:end] else []
         return row or [self._prose(start, start, end, starts_line=True)]
@@ -106,7 +110,7 @@ class Splitter:
         shape = Shape.ITEM if body > start else Shape.PROSE
         if starts_line and (HEADING.match(text) or _BOLD_LINE.fullmatch(text)):
             shape = Shape.HEADING
-            words = ending_with(":", words) if words and words[-1].text[-1].isalnum() else words
+            words = ending_with(":", words) if words and ends_in_a_word(words[-1].text) else words
         elif len(words) == 1:
             words = [words[0]._replace(text=as_yes_or_no(words[0].text))]
         return self._buffer.piece(start, end, shape, words, markers)

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from upheld.verification.answer.outline import IDENTIFIER, Outline, is_item, label_of
 from upheld.verification.answer.pieces import Piece, Shape
-from upheld.verification.english.questions import question_in
-from upheld.verification.english.words import ANAPHOR
+from upheld.verification.languages import ENGLISH, Language
+from upheld.verification.languages.length import first_words, last_words, word_count
+from upheld.verification.languages.scripts import PAUSES, ends_in_a_word, with_code_set_apart
+from upheld.verification.questions import question_in
 
 _SENTENCE_WORDS = 22
 _ITEM_WORDS = 14
@@ -39,15 +41,17 @@ class Discourse:
         """The last claim that could stand alone, which a pronoun most likely points to."""
         self._unfinished = False
 
-    def follow(self, piece: Piece, *, asserts: bool) -> Context:
+    def follow(self, piece: Piece, language: Language = ENGLISH, *, asserts: bool) -> Context:
         """The context of the next piece."""
         if not piece.words:
             return Context(self.question, "")
         if self._starts_a_block(piece):
             self._trail.clear()
-        leans = self._leans(piece)
+        leans = self._leans(piece, language)
         earlier = self._earlier(piece, leans=leans)
-        context = Context(self.question, _tail(" ".join(filter(None, earlier)), _EARLIER_WORDS), tuple(self._trail))
+        context = Context(
+            self.question, last_words(" ".join(filter(None, earlier)), _EARLIER_WORDS), tuple(self._trail)
+        )
         self._remember(piece, asserts=asserts, leans=leans)
         return context
 
@@ -59,11 +63,10 @@ class Discourse:
             return False
         return self._outline.in_list and piece.opens_paragraph if is_item(piece) else piece.opens_paragraph
 
-    def _leans(self, piece: Piece) -> bool:
+    def _leans(self, piece: Piece, language: Language) -> bool:
         """Whether it opens with a pronoun, or is the rest of a long sentence."""
         continues = self._unfinished and piece.indent is None and piece.shape is Shape.PROSE
-        opening = " ".join(word.text for word in piece.words[:_FRAGMENT_WORDS])
-        return continues or ANAPHOR.search(opening) is not None
+        return continues or language.leans_back(first_words(piece.statement, _FRAGMENT_WORDS))
 
     def _earlier(self, piece: Piece, *, leans: bool) -> list[str]:
         """Place the piece in the outline, and give what it depends on, in reading order."""
@@ -71,7 +74,7 @@ class Discourse:
         if piece.shape is Shape.HEADING:
             outline.add_heading(piece)
             return outline.headings[:-1]
-        subject = [_head(self._subject, _SENTENCE_WORDS)] if leans else []
+        subject = [first_words(self._subject, _SENTENCE_WORDS)] if leans else []
         if piece.shape is Shape.FIELD:
             goes_on = label_of(piece.statement) == label_of(self._subject)
             return [f"{part}," if ":" in part else f"{part}:" for part in piece.path] + subject * goes_on
@@ -81,17 +84,17 @@ class Discourse:
             outline.close_lists()
         if outline.in_list or piece.shape is not Shape.PROSE:
             return self._under(outline.items, subject)
-        if leans or len(piece.words) <= _FRAGMENT_WORDS:
-            subject = [_head(self._subject, _SENTENCE_WORDS)]
+        if leans or word_count(piece.statement) <= _FRAGMENT_WORDS:
+            subject = [first_words(self._subject, _SENTENCE_WORDS)]
         return [*outline.headings, *self._identified(piece, subject), *subject]
 
     def _under(self, items: list[str], subject: list[str]) -> list[str]:
         """The context of a piece in a list or a table."""
         outline = self._outline
         headings = [heading for heading in outline.headings if not outline.lead_in or IDENTIFIER.search(heading)]
-        lead_in = _tail(outline.lead_in, _ITEM_WORDS if len(items) > 1 else _SENTENCE_WORDS)
+        lead_in = last_words(outline.lead_in, _ITEM_WORDS if len(items) > 1 else _SENTENCE_WORDS)
         is_new = self._subject not in (outline.lead_in, *items)
-        return [*headings, lead_in, *(_closed(_head(item, _ITEM_WORDS)) for item in items), *subject * is_new]
+        return [*headings, lead_in, *(_closed(first_words(item, _ITEM_WORDS)) for item in items), *subject * is_new]
 
     def _identified(self, piece: Piece, subject: list[str]) -> list[str]:
         """For a sentence that has no identifier, the words around the last one in its paragraph."""
@@ -99,17 +102,17 @@ class Discourse:
             return []
         for statement in self._trail:
             if found := IDENTIFIER.search(statement):
-                before, after = statement[: found.start()], statement[found.start() :]
-                return [_closed(f"{_tail(before, 3)} {_head(after, 1)}".strip(" ,"))]
+                before, after = statement[: found.start()], with_code_set_apart(statement[found.start() :])
+                return [_closed(f"{last_words(before, 3)} {first_words(after, 1)}".strip(" ,"))]
         return []
 
     def _remember(self, piece: Piece, *, asserts: bool, leans: bool) -> None:
         statement = piece.statement
         self._trail.appendleft(statement)
-        self._unfinished = statement.endswith((",", ";")) or statement[-1].isalnum()
+        self._unfinished = statement.endswith(PAUSES) or ends_in_a_word(statement)
         if piece.shape is Shape.HEADING:
             self._subject = ""
-        elif asserts and len(piece.words) > 2 and not (leans and self._subject):
+        elif asserts and word_count(statement) > 2 and not (leans and self._subject):
             self._subject = statement
         if piece.shape is Shape.PROSE and not self._outline.in_list:
             self._set_lead_in(piece, asserts=asserts)
@@ -126,14 +129,6 @@ class Discourse:
             outline.lead_in = ""
 
 
-def _head(text: str, words: int) -> str:
-    return " ".join(text.split()[:words])
-
-
-def _tail(text: str, words: int) -> str:
-    return " ".join(text.split()[-words:])
-
-
 def _closed(text: str) -> str:
     """With a stop, so that it does not run into what follows."""
-    return f"{text}." if text[-1:].isalnum() else text
+    return f"{text}." if ends_in_a_word(text) else text

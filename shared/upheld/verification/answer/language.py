@@ -1,5 +1,6 @@
 """Decides the language of each claim of an answer."""
 
+import re
 from functools import cached_property
 
 from upheld.domain.case import Case
@@ -7,9 +8,10 @@ from upheld.domain.conversation import Speaker
 from upheld.verification.answer.pieces import Piece, Shape
 from upheld.verification.languages import ENGLISH, Language, detect, size
 from upheld.verification.languages.clues import Clues
+from upheld.verification.languages.detection import language_of_turns
 from upheld.verification.reading.languages import language_of_document
 
-_MOST_TURNS = 4
+_JSON_NUMBER = re.compile(r'":\s*-?[\d.]+[\s,\]}]*\Z')
 _SHORTEST_TO_SWITCH = 12
 """Characters. After no more than "Voilà!" or "Yes.", the conversation is in the language that it was."""
 _MOST_BORROWED = 6
@@ -21,18 +23,17 @@ class AnswerLanguage:
 
     def __init__(self, case: Case) -> None:
         self._case = case
-        self.asked_in = _language_of_user(case)
-        """None if the user has said nothing."""
-        self._latest = self.asked_in
+        spoken = [turn.text for turn in case.turns if turn.speaker in (Speaker.USER, Speaker.ASSISTANT) and turn.text]
+        self._latest = language_of_turns(spoken)
 
     def follow(self, piece: Piece) -> Language:
         """The language of the next piece: that of the conversation so far, unless its words show another."""
-        if piece.shape is Shape.CODE:
+        if piece.shape is Shape.CODE or (piece.shape is Shape.FIELD and _JSON_NUMBER.search(piece.text)):
             return ENGLISH
         expected = self._latest or self._of_evidence
         if not piece.words:
             return expected or ENGLISH
-        said = piece.statement
+        said = _own_words(piece)
         if expected == ENGLISH and self._is_borrowed(said):
             return ENGLISH
         language = detect(said, expected)
@@ -62,10 +63,8 @@ class AnswerLanguage:
         return " ".join(text.lower() for text in self._evidence if language_of_document(text) == ENGLISH)
 
 
-def _language_of_user(case: Case) -> Language | None:
-    """That of the last turn, read in the light of those before: it may be no more than "ok" or an order's number."""
-    spoken = [turn.text for turn in case.turns if turn.speaker in (Speaker.USER, Speaker.ASSISTANT) and turn.text]
-    language = None
-    for text in spoken[-_MOST_TURNS:]:
-        language = detect(text, language)
-    return language
+def _own_words(piece: Piece) -> str:
+    """Without those that we put in: a field's key, a column's header, and the English that a tick is read as."""
+    return (
+        piece.text if piece.shape is Shape.ROW else " ".join(word.text for word in piece.words if word.end > word.start)
+    )

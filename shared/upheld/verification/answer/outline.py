@@ -6,13 +6,16 @@ from itertools import takewhile
 
 from upheld.verification.answer.pieces import Piece, Shape
 from upheld.verification.english.layout import is_naming_label, name_the_same_kind
+from upheld.verification.languages.scripts import UNSPACED
 
+_IN_A_WORD = rf"[^\W{UNSPACED}]"
 IDENTIFIER = re.compile(
-    r"(?<![\w-])(?:[A-Za-z][A-Za-z_-]{0,24}\d|\d{1,8}[A-Z]{2,8}\d|[A-Z]{6}\b|\d{5,12}\b(?![.,]\d))|#\d"
+    rf"(?<!{_IN_A_WORD})(?<!-)(?:[A-Za-z][A-Za-z_-]{{0,24}}\d|\d{{1,8}}[A-Z]{{2,8}}\d|[A-Z]{{6}}(?!{_IN_A_WORD})"
+    r"|\d{5,12}\b(?![.,]\d))|#\d"
 )
 """How "HAT266", "BW-41000", "4WQ150", a booking code such as "ZFAQEY" or "#12" starts."""
 _LABEL = re.compile(r"(?P<label>[^\s:]{1,30}(?: [^\s:]{1,30}){0,4}):(?: |\Z)")
-_NUMBERED = re.compile(r"(?:Step |\*\*)?\d")
+_NUMBERED = re.compile(r"(?:Step |\*\*|（)?\d|[①-⑳]|[一二三四五六七八九十]、")
 _BOLD_LINE_LEVEL = 7
 
 

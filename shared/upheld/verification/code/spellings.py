@@ -6,6 +6,7 @@ from functools import cached_property
 
 from upheld.domain.conversation import Speaker
 from upheld.verification.documents import Document
+from upheld.verification.languages.scripts import with_code_set_apart
 
 TEMPLATE = re.compile(r"\$?\{[^{}\n]{0,60}\}|<[\w -]{1,60}>|\$\w+|(?<=/):[a-z]\w*|\*|\.\.\.")
 """A gap for the reader's value: `{id}`, `<name>`, `$ID` or `/:id`."""
@@ -123,5 +124,6 @@ def _families(name: str) -> list[tuple[str, str, str]]:
 def _texts(document: Document) -> Iterator[str]:
     call = (document.call.name, document.call.arguments) if document.call else ()
     for text in (document.id, document.title, document.text, *call):
+        text = with_code_set_apart(text)
         yield text
         yield _ESCAPE.sub(lambda escape: " " * (len(escape[0]) - 1), text)

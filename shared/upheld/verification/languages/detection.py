@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 import regex
 
 from upheld.verification.languages.catalogue import ENGLISH, foreign_languages, language_of
 from upheld.verification.languages.clues import ONLY_ENGLISH, Clues, votes_of
 from upheld.verification.languages.language import Language
+from upheld.verification.languages.length import WORD_SIZE, size
 from upheld.verification.languages.likelihood import likeliest
-from upheld.verification.languages.scripts import HAS_UNSPACED, HIRAGANA, KATAKANA, runs, size
+from upheld.verification.languages.scripts import HAS_UNSPACED, HIRAGANA, KATAKANA, runs
 
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--[\p{Latin}\p{Common}]]", regex.V1)
 _KANA = re.compile(f"[{HIRAGANA}{KATAKANA}]")
@@ -17,7 +19,7 @@ _CHINESE_GRAMMAR = re.compile("[是您你們這嗎呢吧]")
 _PUNCTUATION_OF_CODE = re.compile(r"[{}|<>]|\w\(")
 _LONGEST = 1_000
 """Characters that are looked at."""
-_SIZE_OF_A_WORD = 5
+_MOST_TURNS = 4
 _MOST_STRANGE = 0.25
 """English has its share of rare words and jargon."""
 _WORDS_FOR_A_COMMON_ONE = 12
@@ -46,6 +48,14 @@ def detect(text: str, expected: Language | None = None) -> Language:
     return likeliest(clues, "Latin", expected) if _may_have_switched(clues, expected) else expected
 
 
+def language_of_turns(turns: Sequence[str]) -> Language | None:
+    """That of the last, read in the light of those before: it may be no more than "ok" or an order's number."""
+    language = None
+    for turn in turns[-_MOST_TURNS:]:
+        language = detect(turn, language)
+    return language
+
+
 def is_plainly_english(text: str) -> bool:
     """A quick test that most English sentences pass, and that one with an English title in it does not."""
     words = text.lower().split()
@@ -57,7 +67,7 @@ def is_plainly_english(text: str) -> bool:
 def _outweighing_latin(clues: Clues, expected: Language | None) -> list[str]:
     """The words in other scripts, unless they are only a name or a symbol in a sentence of Latin letters."""
     foreign = [word for word in runs(clues.text) if _OTHER_SCRIPT.search(word) and not _is_a_symbol(word)]
-    weight = sum(size(word) / _SIZE_OF_A_WORD if HAS_UNSPACED.match(word) else 1 for word in foreign)
+    weight = sum(size(word) / WORD_SIZE if HAS_UNSPACED.match(word) else 1 for word in foreign)
     latin = [word for word in clues.words if not _OTHER_SCRIPT.search(word)]
     if expected and expected.script not in ("Latin", ""):
         return foreign if weight >= 2 * clues.only_english else []

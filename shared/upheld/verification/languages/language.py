@@ -49,6 +49,8 @@ class Language:
     question_openings: Phrases = _NONE
     question_endings: Phrases = _NONE
     """With one of these, or of the openings, a sentence is a question even without a question mark."""
+    question_tags: Phrases = _NONE
+    """They end a question that only checks a belief, as "right?" does."""
     offers: Phrases = _NONE
     """What a question has that only offers help or asks for details."""
     courtesies: Phrases = _NONE
@@ -57,14 +59,15 @@ class Language:
     refusals: Phrases = _NONE
     references: Phrases = _NONE
     """Titles of a list of sources."""
+    placeholders: frozenset[str] = frozenset()
+    """Parts of a name in code that the reader is to replace, as in "TU_CLAVE"."""
 
     conjunctions: frozenset[str] = frozenset()
     """After a comma, they start a clause."""
     abbreviations: frozenset[str] = frozenset()
     """Those that end no sentence."""
     before_numbers: frozenset[str] = frozenset()
-    after_numbers: frozenset[str] = frozenset()
-    """Abbreviations that end no sentence if a number follows, and those of units, which may end one."""
+    """Those that end no sentence if a number follows."""
     before_ordinals: frozenset[str] = frozenset()
     after_ordinals: frozenset[str] = frozenset()
     """Beside one of these, a number with a stop is an ordinal, as in "am 9. Oktober"."""

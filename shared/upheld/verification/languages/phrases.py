@@ -6,9 +6,10 @@ from functools import cached_property
 
 import regex
 
-from upheld.verification.languages.scripts import HAS_UNSPACED
+from upheld.verification.languages.scripts import HAS_UNSPACED, runs
 
 _LETTER = r"[\p{L}\p{M}\p{N}]"
+_END = 40
 
 
 class Phrases:
@@ -24,6 +25,11 @@ class Phrases:
 
     def open(self, folded: str) -> bool:
         return self._pattern.match(folded) is not None
+
+    def close(self, folded: str) -> bool:
+        """Whether one comes last, but for punctuation."""
+        end = folded[-_END:]
+        return any(not runs(end[found.end() :]) for found in self._pattern.finditer(end))
 
     def taken_from(self, folded: str) -> str:
         """The text with a space in place of each."""

@@ -10,20 +10,26 @@ KATAKANA = "\u30a1-\u30fa\u30fc\uff66-\uff9f"
 UNSPACED = HAN + HIRAGANA + KATAKANA
 """The characters of Chinese and Japanese, as ranges for a pattern."""
 
+QUESTION_MARKS = ("?", "？", "؟")
+STOPS = (".", "!", "。", "！", "．", "।", "۔")
+PAUSES = (",", ";", "，", "、", "；", "،", "؛")
+
 HAS_UNSPACED = re.compile(f"[{UNSPACED}]")
-_HAN_RUN = re.compile(f"[{HAN}]+")
-_SYLLABLES = re.compile(f"[{HIRAGANA}{KATAKANA}\uac00-\ud7a3]+")
+_NEVER_IN_CODE = re.compile(f"[{UNSPACED}\u3000-\u303f\uff01-\uff65«»„“،؛؟।]+")
 # `\w` in the standard library leaves out combining marks, and so cuts a Devanagari word at each vowel.
 _WORD = regex.compile(rf"[{HAN}]+|[{HIRAGANA}]+|[{KATAKANA}]+|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+", regex.V1)
-
-
-def size(text: str) -> int:
-    """About how many characters of English say as much: three for a Chinese character, one and a half for a kana."""
-    if text.isascii():
-        return len(text)
-    return len(text) + 2 * sum(map(len, _HAN_RUN.findall(text))) + sum(map(len, _SYLLABLES.findall(text))) // 2
 
 
 def runs(text: str) -> list[str]:
     """The words of a text. Where it has no spaces, they are its runs of one script."""
     return _WORD.findall(text)
+
+
+def ends_in_a_word(text: str) -> bool:
+    """Whether no punctuation closes it. A Devanagari word may end in a mark, which is no letter."""
+    return _WORD.match(text[-1:]) is not None
+
+
+def with_code_set_apart(text: str) -> str:
+    """With a space for the words and marks that would run into a name or a URL, as in "api_keyを設定"."""
+    return text if text.isascii() else _NEVER_IN_CODE.sub(" ", text)

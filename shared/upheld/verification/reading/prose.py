@@ -4,6 +4,9 @@ import re
 from itertools import pairwise
 
 from upheld.verification.english.words import words
+from upheld.verification.languages.abbreviations import opens_with_an_ordinal
+from upheld.verification.languages.length import word_count
+from upheld.verification.languages.scripts import PAUSES, STOPS
 from upheld.verification.markup import BULLET, HEADING, plain
 from upheld.verification.passages import Passage
 from upheld.verification.reading.wrapping import as_typed
@@ -33,7 +36,8 @@ class Prose:
         """The sentences of a line."""
         if _FENCE.fullmatch(self._text, start, end):
             return []
-        if bullet := BULLET.match(self._text, start, end):
+        bullet = BULLET.match(self._text, start, end)
+        if bullet and not opens_with_an_ordinal(self._text[start:end]):
             return self._sentences(bullet.end(), end, f"{self._title} {self._lead_in}".strip(), author)
         line = self._sentences(start, end, self._title, author)
         if not line:
@@ -42,7 +46,7 @@ class Prose:
         if HEADING.match(self._text, start) or (len(line) == 1 and not author and self._is_title(first)):
             self._title = first[:_LONGEST_TITLE]
             line = self._sentences(start, end, "", author)
-        elif is_first and not author and len(first.split()) <= _TITLE_WORDS // 2:
+        elif is_first and not author and word_count(first) <= _TITLE_WORDS // 2:
             self._title = first[:_LONGEST_TITLE]
             line[1:] = self._sentences(line[0].end, end, self._title, author)
         last = line[-1].text
@@ -50,9 +54,9 @@ class Prose:
         return line
 
     def _is_title(self, line: str) -> bool:
-        stands_alone = line[-1] not in ".,;!" and ": " not in line
+        stands_alone = not line.endswith(STOPS + PAUSES) and ": " not in line
         is_lead_in = bool(self._title) and line.endswith(":")
-        return len(line.split()) <= _TITLE_WORDS and stands_alone and not is_lead_in
+        return word_count(line) <= _TITLE_WORDS and stands_alone and not is_lead_in
 
     def _sentences(self, start: int, end: int, heading: str, author: str) -> list[Passage]:
         text = self._text

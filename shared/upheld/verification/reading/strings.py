@@ -5,6 +5,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 
+from upheld.verification.languages import size
 from upheld.verification.reading.tree import SHORT, Kind, Node
 from upheld.verification.sentences import sentences
 
@@ -31,7 +32,7 @@ def locator(written: str, start: int) -> Locate:
 
 def text_node(value: str, start: int, end: int, locate: Locate) -> Node:
     """A string at `source[start:end]`, with its sentences if it is long."""
-    if len(value) <= SHORT:
+    if size(value) <= SHORT:
         return Node(Kind.TEXT, start, end, value)
     spans = sentences(value, 0, len(value))
     parts = [Node(Kind.TEXT, locate(low), locate(high), value[low:high]) for low, high in spans]

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from upheld.verification.english import pasted
+from upheld.verification.languages import size
+from upheld.verification.languages.scripts import STOPS, ends_in_a_word
 from upheld.verification.markup import BULLET
 from upheld.verification.reading.tree import Span
 from upheld.verification.reading.turns import blanked
@@ -17,10 +19,11 @@ _LINE = re.compile(r"\f|[^\s][^\n\r\f]*")
 _FIRST_HALF = r"\b(?P<left>[^\W\d_]{2,30}+)(?P<hyphen>[-\xad])"
 _BROKEN_WORD = re.compile(rf"{_FIRST_HALF}[ \r]{{0,2}}\n {{0,8}}(?=(?P<right>[a-zà-ÿﬀ-ﬄ]{{2,30}}))")
 _COMPOUND = re.compile(r"\b[a-z]{2,30}+-[a-z]{2,30}\b")
-_LABEL = re.compile(r"[^:]{1,30}:(?:\s|\Z)")
+_LABEL = re.compile(r"[^:：]{1,30}(?::(?:\s|\Z)|：)")
 _WIDE_GAP = re.compile(r" {3}| \| ")
 _FULL_LINE = 48
 """Characters. A shorter line was more likely ended than wrapped."""
+_FULL_LINE_WITHOUT_CAPITALS = 64
 _LONGEST_FURNITURE = 120
 _MOST_FURNITURE = 5
 """Lines of footer and header between two pages."""
@@ -67,11 +70,14 @@ def _goes_on(above: str, below: str) -> bool:
         return False
     if _must_go_on(above):
         return len(above) > _FULL_LINE // 2 and (below[0].isalnum() or below[0] in "$€£")
+    if below[0].isalpha() and below[0].lower() == below[0].upper():
+        # With no capitals to go by, the sentence must be seen to end. Else the lines may be those of a list.
+        return size(above) > _FULL_LINE_WITHOUT_CAPITALS and any(stop in below for stop in STOPS)
     return len(above) > _FULL_LINE and below[0].islower()
 
 
 def _is_unfinished(line: str) -> bool:
-    return line[-1:].isalnum() or line.endswith(",")
+    return ends_in_a_word(line) or line.endswith((",", "，", "、", "،"))
 
 
 def _must_go_on(line: str) -> bool:
