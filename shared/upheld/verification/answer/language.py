@@ -34,7 +34,7 @@ class AnswerLanguage:
         if not piece.words:
             return expected or ENGLISH
         said = _own_words(piece)
-        if expected == ENGLISH and self._is_borrowed(said):
+        if expected in (ENGLISH, None) and self._is_borrowed(said):
             return ENGLISH
         language = detect(said, expected)
         if self._latest is None or size(said) >= _SHORTEST_TO_SWITCH:
@@ -45,7 +45,7 @@ class AnswerLanguage:
         """Whether its strange words, if it has any, stand in English evidence: a dish, a title or a command."""
         if len(said.split()) > _MOST_BORROWED or not (strange := Clues(said).strange):
             return False
-        return all(len(word) > 3 for word in strange[-1:]) and all(word in self._english_evidence for word in strange)
+        return all(_has_word(self._english_evidence, word) for word in strange)
 
     @cached_property
     def _evidence(self) -> list[str]:
@@ -54,13 +54,17 @@ class AnswerLanguage:
 
     @cached_property
     def _of_evidence(self) -> Language | None:
-        """The language of all the evidence, if it has one."""
+        """The language of all the evidence, if it has one. English says little: it serves users of any language."""
         languages = set(map(language_of_document, self._evidence))
-        return languages.pop() if len(languages) == 1 else None
+        return languages.pop() if len(languages) == 1 and ENGLISH not in languages else None
 
     @cached_property
     def _english_evidence(self) -> str:
         return " ".join(text.lower() for text in self._evidence if language_of_document(text) == ENGLISH)
+
+
+def _has_word(text: str, word: str) -> bool:
+    return word in text and re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text) is not None
 
 
 def _own_words(piece: Piece) -> str:

@@ -44,7 +44,7 @@ def detect(text: str, expected: Language | None = None) -> Language:
     if has_other_script:
         clues = Clues(" ".join(word for word in text.split() if not _OTHER_SCRIPT.search(word)))
     if expected is None or expected.is_english:
-        return likeliest(clues, "Latin", expected) if _may_not_be_english(clues, expected) else ENGLISH
+        return _english_unless_shown_otherwise(clues, expected)
     return likeliest(clues, "Latin", expected) if _may_have_switched(clues, expected) else expected
 
 
@@ -109,25 +109,34 @@ def _fits(text: str, encoding: str) -> bool:
     return b"?" not in text.encode(encoding, errors="replace")
 
 
-def _may_not_be_english(clues: Clues, expected: Language | None) -> bool:
+def _english_unless_shown_otherwise(clues: Clues, expected: Language | None) -> Language:
     if len(clues.strange) <= _MOST_STRANGE * len(clues.words):
-        return False
+        return ENGLISH
+    if language := _as_a_yes_or_no(clues):
+        return language
+    return likeliest(clues, "Latin", expected) if _may_not_be_english(clues, expected) else ENGLISH
+
+
+def _may_not_be_english(clues: Clues, expected: Language | None) -> bool:
+    """Whether it is worth asking the detector."""
     known = max(votes_of(word for word in clues.strange if len(word) > 1).values(), default=0)
     needed = max(clues.only_english + (expected is not None), len(set(clues.words)) // _WORDS_FOR_A_COMMON_ONE)
-    if known > needed or (known and _is_a_yes_or_no(clues)):
-        return True
+    if clues.only_english or _PUNCTUATION_OF_CODE.search(clues.text):
+        return known > needed
     unknown = set(clues.strange).intersection(clues.uncapitalised)
+    has_accents = not "".join(unknown).isascii()
+    if known and known + has_accents + (len(unknown) >= _FEWEST_UNKNOWN) > needed:
+        return True
     is_mostly_strange = len(clues.strange) > 2 * (len(clues.words) - len(clues.strange))
-    is_prose = not clues.only_english and not _PUNCTUATION_OF_CODE.search(clues.text)
-    return is_prose and is_mostly_strange and len(unknown) >= _FEWEST_UNKNOWN
+    return is_mostly_strange and len(unknown) + has_accents >= _FEWEST_UNKNOWN
 
 
-def _is_a_yes_or_no(clues: Clues) -> bool:
-    """Whether that is all that it says, in some language."""
+def _as_a_yes_or_no(clues: Clues) -> Language | None:
+    """The first language in which that is all that it says."""
     said = " ".join(clues.words)
-    if len(clues.words) > _FEWEST_UNKNOWN:
-        return False
-    return any(not language.yes_or_no.taken_from(language.fold(said)).strip() for language in clues.votes)
+    if len(clues.words) > _FEWEST_UNKNOWN or len(runs(clues.text)) > len(clues.words):
+        return None
+    return next((one for one in clues.votes if not one.yes_or_no.taken_from(one.fold(said)).strip()), None)
 
 
 def _may_have_switched(clues: Clues, expected: Language) -> bool:
