@@ -8,7 +8,7 @@ from upheld.verification.evidence import Selection
 from upheld.verification.findings import Finding
 from upheld.verification.index import Entry
 from upheld.verification.search_terms import kind_of
-from upheld.verification.values import Value, find_values, near, same
+from upheld.verification.values import Value, find_values, near, notation_of, same
 
 
 class Place(Enum):
@@ -24,12 +24,31 @@ class Place(Enum):
 
 
 def unstated(values: Sequence[Value], selection: Selection) -> list[Value]:
-    """The values that the selected passages do not have."""
+    """The values that the selected passages do not have. One that may be no value at all is never missed."""
     entries = selection.entries
-    headings = {text for entry in entries for text in _headings(entry)} if values else ()
+    headings = {(text, entry.passage.language.code) for entry in entries for text in _headings(entry)} if values else ()
     stated = [value for entry in entries for value in entry.values]
-    stated += [value for heading in headings for value in find_values(heading)]
-    return [value for value in values if not any(same(value, other) or near(value, other) for other in stated)]
+    stated += [value for heading, code in headings for value in find_values(heading, notation_of(code))]
+    missing = [v for v in values if not v.doubtful and not any(same(v, other) or near(v, other) for other in stated)]
+    if not missing:
+        return []
+    copied = _read_as(missing[0].language, entries)
+    return [v for v in missing if not any(kind_of(v) == kind_of(other) and same(v, other) for other in copied)]
+
+
+def _read_as(code: str, entries: Sequence[Entry]) -> list[Value]:
+    """The values of passages in another language, as one who writes in this one would copy them: "09/10/2026".
+
+    That also reads a record, whose few words may not have shown its language.
+    """
+    notation = notation_of(code)
+    others = (entry for entry in entries if _language_of_values(entry) != code)
+    texts = {text for entry in others for text in (entry.passage.text, *_headings(entry))}
+    return [value for text in texts for value in find_values(text, notation)]
+
+
+def _language_of_values(entry: Entry) -> str:
+    return entry.values[0].language if entry.values else notation_of(entry.passage.language.code).language
 
 
 def with_holders(selection: Selection, values: Sequence[Value]) -> Selection:
@@ -56,7 +75,9 @@ def place_of(value: Value, selection: Selection) -> Place:
 def is_overruled(value: Value, selection: Selection) -> bool:
     """Whether only the user has a value, where the instructions or a tool have another of its kind."""
     holders = [entry for entry in selection.entries if any(same(value, other) for other in entry.values)]
-    if not value.dimension or not holders or any(entry.speaker is not Speaker.USER for entry in holders):
+    if not value.dimension or value.doubtful:
+        return False
+    if not holders or any(entry.speaker is not Speaker.USER for entry in holders):
         return False
     others = [entry for entry in selection.entries if entry.speaker is not Speaker.USER and not entry.is_argument]
     return any(kind_of(other) == kind_of(value) for entry in others for other in entry.values)

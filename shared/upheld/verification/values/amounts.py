@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from upheld.verification.values.figures import in_digits
 from upheld.verification.values.notation import Figure, Notation, Recogniser, Values, any_of, recognise
@@ -10,9 +11,7 @@ from upheld.verification.values.value import LAST_DIGITS, ORDINAL, Value
 
 _BARE, _SHARE = Unit("", 1), Unit("share", 1)
 _CODES_THAT_ARE_WORDS = r"(?!(?-i:[Tt]ry|[Rr]ub|[Cc]ad)\b)"
-_CURRENCY = _CODES_THAT_ARE_WORDS + any_of([*CURRENCY_SIGNS, *CURRENCY_CODES])
 _MINUS = r"(?<![\w%)-])[-−]"
-_LEAD = re.compile(rf"(?P<minus>{_MINUS})?(?:(?P<currency>{_CURRENCY}) ?(?P<inner>[-−(])?)?", re.I)
 _NOT_A_UNIT = r"(?!(?-i:[A-Z] [A-Z]|(?<=\d)G\b))"
 """An initial before a name, or the G of "5G"."""
 _CELL_BEFORE = re.compile(r"(?:^|[:|=] ?|[\d)] (?=\(\d[\d,.]))\(")
@@ -47,18 +46,15 @@ class Amounts:
         self._digits_after_currency = in_digits(notation, after_currency=True)
         self._hedge = re.compile(rf"(?:{notation.hedge}) ?\Z", re.I)
         self._last_digits = re.compile(rf"(?:{notation.last_digits}) ?\Z", re.I)
-        scale = rf"(?P<half> {notation.and_a_half}|½)?(?: (?P<scale>{any_of(notation.scales)})\b)?"
-        qualifier = rf"(?:{any_of(notation.unit_qualifiers)}[ -])?(?:(?P<working>{any_of(notation.working)})[ -])?"
-        unit = rf"{_NOT_A_UNIT}{_CODES_THAT_ARE_WORDS}(?P<unit>{any_of(notation.units)})(?!\w)(?!(?<=[$€£]) ?\d)"
-        self._tail = re.compile(
-            rf"(?P<number>{scale})(?:[ -]?{qualifier}{unit}(?P<half_more> {notation.and_a_half})?)?", re.I
-        )
+        currency = _CODES_THAT_ARE_WORDS + any_of([*CURRENCY_SIGNS, *CURRENCY_CODES, *notation.currencies_before])
+        self._lead = re.compile(rf"(?P<minus>{_MINUS})?(?:(?P<currency>{currency}) ?(?P<inner>[-−(])?)?", re.I)
+        self._tail = re.compile(_tail(notation), re.I)
 
     def read(self, text: str, start: int) -> Value | None:
         """The amount that starts here, if one does."""
-        lead = _LEAD.match(text, start)
+        lead = self._lead.match(text, start)
         assert lead, "every part of it is optional"
-        found = recognise(self._recognisers(text, lead), text, lead.end())
+        found = self._figure(text, lead)
         if not found:
             return None
         figure, end = found
@@ -71,7 +67,7 @@ class Amounts:
         if lead["minus"] or lead["inner"] or _is_a_loss_in_accounts(text, start, end):
             number = -number
         unit = BY_SYMBOL.get(symbol, _SHARE if figure.is_fraction else _BARE)
-        return Value(
+        value = Value(
             start,
             end,
             unit.dimension,
@@ -82,6 +78,17 @@ class Amounts:
             unit=symbol,
             working=bool(tail["working"]),
         )
+        if figure.other is None:
+            return value
+        other = number * figure.other / figure.number
+        return replace(value, others=(replace(value, amount=(other - unit.zero) * unit.size, figure=other),))
+
+    def _figure(self, text: str, lead: re.Match[str]) -> tuple[Figure, int] | None:
+        local = self._notation.local
+        if lead["currency"] and text[lead.end() - 1 : lead.end() + 1].isalpha() and local:  # A word such as "Euro".
+            return None
+        found = local.read_number(text, lead.end()) if local else None
+        return found or recognise(self._recognisers(text, lead), text, lead.end())
 
     def _recognisers(self, text: str, lead: re.Match[str]) -> Sequence[Recogniser[Figure]]:
         if text[lead.end() : lead.end() + 1].isalpha():
@@ -101,6 +108,17 @@ class Amounts:
         if end - start == 4 and self._last_digits.search(text, max(0, start - _LOOK_BACK), start):
             return LAST_DIGITS
         return self._notation.noun_of(text, start, end)
+
+
+def _tail(notation: Notation) -> str:
+    """A pattern for all that may follow a number."""
+    space, link = (" ?", "[ -]?") if notation.compounds else (" ", "[ -]")
+    half, end = space + notation.and_a_half, notation.word_end
+    scale = rf"(?P<half>{half}|½)?(?:{space}(?P<scale>{any_of(notation.scales)}){end})?"
+    qualifier = rf"(?:{any_of(notation.unit_qualifiers)}{link})?(?:(?P<working>{any_of(notation.working)}){link})?"
+    is_a_unit = f"{_NOT_A_UNIT}{_CODES_THAT_ARE_WORDS}(?!{notation.not_a_unit})"
+    unit = rf"{is_a_unit}(?P<unit>{any_of(notation.units)}){end}(?!(?<=[$€£]) ?\d)"
+    return rf"(?P<number>{scale})(?:[ -]?{qualifier}{unit}(?P<half_more>{half})?)?"
 
 
 def _is_a_loss_in_accounts(text: str, start: int, end: int) -> bool:

@@ -15,6 +15,13 @@ _NORTH_AMERICAN_NUMBER = 10
 
 def same(claimed: Value, stated: Value) -> bool:
     """Whether the values are equal, or the claimed one is a part of the stated, as a year is of a date."""
+    if claimed.others or stated.others:
+        return any(same_reading(one, other) for one in claimed.readings for other in stated.readings)
+    return same_reading(claimed, stated)
+
+
+def same_reading(claimed: Value, stated: Value) -> bool:
+    """As `same`, but by the likeliest meaning of each alone."""
     if isinstance(claimed.amount, str) or isinstance(stated.amount, str):
         return claimed.amount == stated.amount or _same_identifier(claimed, stated)
     if stated.dimension == "date":
@@ -89,5 +96,6 @@ def _same_amount(a: Value, b: Value, sign: int) -> bool:
 def _may_share_a_unit(a: Value, b: Value) -> bool:
     """A bare number may be in any unit, unless it counts or labels something. A pound is money or weight."""
     if "" in (a.dimension, b.dimension):
-        return not a.noun and not b.noun
+        is_translated_money = a.language != b.language and not MONEY.isdisjoint((a.dimension, b.dimension))
+        return (not a.noun and not b.noun) or is_translated_money  # English takes "riyals" for things counted.
     return {a.dimension, b.dimension} == {"sterling", "mass"} and "lb" in (a.unit, b.unit)

@@ -22,6 +22,14 @@ _CODE = r"[a-z][a-z_.+-]{0,63}+(?:[\d@/]|://)"
 def find_values(text: str, notation: Notation = ENGLISH) -> list[Value]:
     """The values of a sentence, in order."""
     text = text if text.isascii() else text.translate(_LOOK_ALIKES)
+    if not (local := notation.local):
+        return _joined(text, notation)
+    folded, put_back = local.fold(text)
+    revised = (local.revise(folded, value) for value in _joined(folded, notation))
+    return [put_back(value) for value in revised if value]
+
+
+def _joined(text: str, notation: Notation) -> list[Value]:
     values = _scanner(notation).scan(text)
     return join(text, values, notation) if len(values) > 1 else values
 
@@ -31,11 +39,10 @@ class _Scanner:
         self._amounts = Amounts(notation)
         words = any_of({word.casefold() for word in (*notation.opening_words, *notation.months, *CURRENCY_CODES)})
         word = rf"{words}\b|{any_of(CURRENCY_SIGNS)}(?![a-z])"
-        self._opening = re.compile(
-            rf"(?<![\w.])(?:(?P<digit>{_DIGIT})|(?P<code>{_CODE})|(?P<word>{word})|(?P<sign>{_SIGN}))|(?<=\dT)(?=\d\d:)",
-            re.I,
-        )
-        names, addresses = identifiers.names_with_digits(notation), identifiers.addresses()
+        common = rf"(?<![\w.])(?:(?P<digit>{_DIGIT})|(?P<code>{_CODE})|(?P<word>{word})|(?P<sign>{_SIGN}))"
+        own = f"|(?P<own>{notation.local.opening})" if notation.local else ""
+        self._opening = re.compile(rf"{common}|(?<=\dT)(?=\d\d:){own}", re.I)
+        names, addresses = identifiers.names_with_digits(notation), identifiers.addresses(notation)
         from_a_letter, from_a_digit = identifiers.codes_from_a_letter(), identifiers.codes_from_a_digit(notation)
         in_words = [*times.dates_from_a_month(notation), *notation.phrases]
         dates, clocks = times.dates_from_a_digit(notation), times.clock_times(notation)
@@ -46,6 +53,9 @@ class _Scanner:
             "sign": [*addresses, *from_a_letter, *from_a_digit],
             None: clocks,  # After the T of a timestamp.
         }
+        if notation.local:
+            for opening in ("digit", "word", "own"):
+                self._recognisers[opening] = [*notation.local.phrases, *self._recognisers.get(opening, ())]
 
     def scan(self, text: str) -> list[Value]:
         values: list[Value] = []

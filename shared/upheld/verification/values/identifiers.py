@@ -25,8 +25,9 @@ _SIZE_POWER_OR_QUARTER = re.compile(r"\d+(?:x\d+)+[a-z]*|\d+e\d{1,2}|\d[QH]\d+|\
 _ADDED_WORDS = re.compile(r"(?:-[a-z]{3,})+$")
 
 
-def addresses() -> list[Recogniser[Values]]:
-    return [Recogniser(f"{_URL}|{_EMAIL}|{_URL_WITHOUT_SCHEME}|{_FLAG}|{_VERSION}", _read_address)]
+def addresses(notation: Notation) -> list[Recogniser[Values]]:
+    version = f"(?!{notation.not_a_version}){_VERSION}"
+    return [Recogniser(f"{_URL}|{_EMAIL}|{_URL_WITHOUT_SCHEME}|{_FLAG}|{version}", _read_address)]
 
 
 def codes_from_a_letter() -> list[Recogniser[Values]]:
@@ -46,7 +47,7 @@ def codes_from_a_digit(notation: Notation) -> list[Recogniser[Values]]:
         return _read_code(match) if is_code and not is_measure else None
 
     return [
-        Recogniser(rf"{_TELEPHONE}|{_SERIAL}(?! ?{unit}(?!\w))", _read_digits),
+        Recogniser(rf"{_TELEPHONE}|{_SERIAL}(?! ?{unit}{notation.word_end})", _read_digits),
         Recogniser(_CODE_FROM_A_DIGIT, read_mixed),
     ]
 

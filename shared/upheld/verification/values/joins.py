@@ -1,5 +1,6 @@
 """Completes values from their neighbours in the sentence."""
 
+import math
 import re
 from dataclasses import replace
 
@@ -12,13 +13,15 @@ from upheld.verification.values.value import ORDINAL, Value
 def join(text: str, values: list[Value], notation: Notation) -> list[Value]:
     """The values, with sums made one and with the ends of each range made alike."""
     joined: list[Value] = []
-    for value in _on_one_clock(text, values):
+    for value in values if notation.local else _on_one_clock(text, values):
         last = joined[-1] if joined else None
         if last and _is_smaller_unit(last, value) and re.fullmatch(notation.sum_link, text[last.end : value.start]):
             total = float(last.amount) + float(value.amount)
-            joined[-1] = replace(last, end=value.end, amount=total, figure=None, unit="")
+            parts = (last, value) if notation.local else ()  # "1日8時間" is eight hours a day.
+            joined[-1] = replace(last, end=value.end, amount=total, figure=None, unit="", others=parts)
         elif last and value.start - last.end <= 8 and re.fullmatch(notation.range_link, text[last.end : value.start]):
-            joined[-1:] = _low_end(last, value), _high_end(last, value)
+            low = _low_end_in_doubt(last, value) if notation.local else _low_end(last, value)
+            joined[-1:] = low, _high_end(last, value)
         else:
             joined.append(value)
     return joined
@@ -52,6 +55,18 @@ def _low_end(low: Value, high: Value) -> Value:
         amount = low.figure * (float(high.amount) / high.figure)
         return replace(high, start=low.start, end=low.end, amount=amount, figure=low.figure, loose=low.loose)
     return low
+
+
+def _low_end_in_doubt(low: Value, high: Value) -> Value:
+    """Keeps the bare number as another reading, since "3 à 5 €" is also three at €5. "3〜5万円" begins at 30,000."""
+    if high.dimension == "clock" and not low.dimension and low.amount in range(13, 25):
+        return Value(low.start, low.end, "clock", float(low.amount) % 24 * 60, zone=high.zone, others=(low,))
+    ends = [replace(_low_end(reading, high), others=()) for reading in low.readings]
+    if not low.dimension and low.figure and high.figure and high.figure >= 1000 * low.figure > 0:
+        scaled = low.figure * 10 ** math.floor(math.log10(high.figure / low.figure))
+        ends.append(replace(_low_end(replace(low, amount=scaled, figure=scaled), high), others=()))
+    bare = [replace(low, others=())] if ends[0].dimension != low.dimension else []
+    return replace(ends[0], others=(*ends[1:], *bare))
 
 
 def _high_end(low: Value, high: Value) -> Value:

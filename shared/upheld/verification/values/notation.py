@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from upheld.verification.values.value import Value
 
 Read = TypeVar("Read")
 Values = Sequence[Value]
+NOTHING = "(?!)"
+"""A pattern that never matches."""
 
 
 class Figure(NamedTuple):
@@ -19,6 +21,8 @@ class Figure(NamedTuple):
     """The symbol of the unit that it has if the text gives none."""
     is_fraction: bool = False
     is_ordinal: bool = False
+    other: float | None = None
+    """What the same spelling means elsewhere."""
 
 
 class Recogniser(Generic[Read]):
@@ -42,8 +46,28 @@ def any_of(options: Iterable[str]) -> str:
     by_initial: dict[str, list[str]] = {}
     for option in sorted(options, key=lambda option: (-len(option), option)):
         by_initial.setdefault(option[0], []).append(re.escape(option[1:]))
+    if not by_initial:
+        return NOTHING
     # Grouped by their first letter, since the engine tries alternatives one by one.
     return "(?:" + "|".join(f"{re.escape(first)}(?:{'|'.join(rest)})" for first, rest in by_initial.items()) + ")"
+
+
+class Local(Protocol):
+    """The steps of reading that English can do without."""
+
+    opening: str
+    """A pattern for where a value in the language's own words may begin."""
+    phrases: Sequence[Recogniser[Values]]
+    """Tried before any other recogniser."""
+
+    def fold(self, text: str) -> tuple[str, Callable[[Value], Value]]:
+        """The text as the patterns expect it, and what puts a value of that text back at its own offsets."""
+
+    def read_number(self, text: str, start: int) -> tuple[Figure, int] | None:
+        """The number that starts here, in words or with the language's separators, and where it ends."""
+
+    def revise(self, text: str, value: Value) -> Value | None:
+        """A value as the words around it show it to be. None if it is no value after all."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -80,3 +104,14 @@ class Notation:
     opening_words: Collection[str]
     """Every word that those figures and phrases can begin with."""
     noun_of: Callable[[str, int, int], str]
+    language: str = "en"
+    word_end: str = r"(?!\w)"
+    compounds: bool = False
+    """Whether the words of an amount may be run together, as in "Werktage" and "三个月"."""
+    not_a_unit: str = NOTHING
+    """Words that only begin like a unit."""
+    not_a_version: str = NOTHING
+    """Numbers that have several points in them."""
+    currencies_before: Collection[str] = ()
+    """Its own names for currencies that stand before the number."""
+    local: Local | None = None

@@ -104,6 +104,7 @@ BY_SYMBOL: dict[str, Unit] = {
     **{symbol: Unit(dimension, size) for dimension, sizes in _SIZES.items() for symbol, size in sizes.items()},
     **{symbol: Unit(dimension, 1) for symbol, dimension in (_CODES | _SHARED_SIGNS).items()},
     "¢": Unit("dollars", 0.01),
+    "cent": Unit("money", 0.01),
     "pence": Unit("sterling", 0.01),
     "°c": Unit("temperature", 1),
     "°f": Unit("temperature", 5 / 9, 32),

@@ -37,6 +37,16 @@ class Value:
     """The symbol of the unit that the text gives it, however that is spelled there: "h", "mo", "usd"."""
     working: bool = False
     """A period of working days or hours."""
+    language: str = "en"
+    """The code of the notation that it was read in."""
+    others: tuple["Value", ...] = ()
+    """What else it may mean: "1.500" may be one and a half, and "9 h" is a period or a time of day."""
+    doubtful: bool = False
+    """It may be no value at all, like the "un" of "un jour". It can bear a claim out, but is never held against one."""
+
+    @property
+    def readings(self) -> tuple["Value", ...]:
+        return (self, *self.others)
 
     @property
     def serial(self) -> str:
@@ -47,6 +57,11 @@ class Value:
     @property
     def keys(self) -> tuple[str, ...]:
         """Search terms that equal values share."""
+        if not self.others:
+            return self._own_keys()
+        return tuple(dict.fromkeys(key for reading in self.readings for key in reading._own_keys()))
+
+    def _own_keys(self) -> tuple[str, ...]:
         if isinstance(self.amount, str):
             numbers = (serial, serial[-4:]) if (serial := self.serial) else ()
             return (f"#{self.dimension}{self.amount}", *(f"#{float(number):.9g}" for number in numbers))
