@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmark.labelled import Row
 
-_ENTRY = re.compile(r"^(#|[SRQA]:) ?(.*(?:\n(?![SRQA]:|# .*\n[SR]:).*)*)", re.M)
+_ENTRY = re.compile(r"^(#|[SRQA]:) ?(.*(?:\n(?![SRQA]:|# .*\n[SRQ]:).*)*)", re.M)
 _SLOT = re.compile(r"<<(.*?)>>(?!>)", re.S)
 _MARKUP = re.compile(rf"{_SLOT.pattern}|\[\[(.*?)\]\]", re.S)
 FAULT_LABELS = {"!": "contradicted", "?": "unsupported"}

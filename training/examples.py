@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from benchmark.labelled import Row, overlaps, read_rows
-from training import conversations, corpus, drills, edits, siblings, transcripts
+from training import conversations, corpus, drills, edits, languages, siblings, transcripts
 from training.listings import listings
 from training.overviews import overview
 from upheld import Case
@@ -168,7 +168,8 @@ def _untokenised(text: str) -> str:
 def with_leading_question(pair: Row, rng: random.Random) -> Row:
     """Now and then the user has already said the claim, true or false. That must not count as evidence."""
     words = pair["hypothesis"].rstrip(".!").split()
-    if "skipped" in pair["classes"] or not 4 <= len(words) <= 18 or rng.random() > 0.14:
+    is_english = pair["check"].language.is_english
+    if not is_english or "skipped" in pair["classes"] or not 4 <= len(words) <= 18 or rng.random() > 0.14:
         return pair
     said = " ".join(word for word in words if rng.random() > 0.08)
     return pair | {"context": f"{rng.choice(_LEADING).format(said)} {pair['context']}".strip()}
@@ -194,6 +195,10 @@ def main() -> None:
     records, articles = ([row for row in stored if row["kind"] == kind] for kind in ("Data2txt", "Summary"))
     exchanges = [e for e in conversations.read_exchanges(CORPUS) if not corpus.is_held_out(e.group)]
     real = [row for row in read_rows(train / "transcripts.jsonl.gz") if not corpus.is_held_out(row["group"])]
+    native = [group for group in languages.native_groups() if not corpus.is_held_out(group.name)]
+    translated = list(languages.translated_groups(groups))
+    foreign_exchanges = [e for e in languages.exchanges() if not corpus.is_held_out(e.group)]
+    languages.remember_meanings()
     sets: dict[str, Iterable[Row]] = {
         "corpus": from_corpus(rng.sample(chosen, len(chosen)), rng),
         "transplants": from_transplants(groups, records, rng),
@@ -206,6 +211,9 @@ def main() -> None:
         "records": from_records(rng.sample(records, len(records)), rng),
         "ragtruth": from_public(train / "ragtruth.jsonl.gz", rng, keep_faithful=0.45),
         **{name: from_public(train / f"{name}.jsonl.gz", rng) for name in ("vitaminc", "fm2", "factcg")},
+        "native": from_corpus(rng.sample(native, len(native)), rng),
+        "translated": from_corpus(rng.sample(translated, len(translated)), rng),
+        "foreign_conversations": from_conversations(rng.sample(foreign_exchanges, len(foreign_exchanges)), rng),
     }
     with arguments.output.open("w") as output:
         for name, count in (take.split("=") for take in arguments.take):

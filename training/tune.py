@@ -20,12 +20,16 @@ from training.examples import CLASSES
 from training.network import Network
 from upheld.inference.encoding import plain_text_tokenizer
 from upheld.inference.folder import TOKENIZER, WEIGHTS, Config
-from upheld.inference.hub import LARGE, SMALL
+from upheld.inference.hub import LARGE, MULTILINGUAL, SMALL
 from upheld.inference.pairs import Pair
 from upheld.inference.reader import Reader
 
-MODELS = {"small": (SMALL, {"rank": 32, "frozen_layers": 2}), "large": (LARGE, {"rank": 16, "frozen_layers": 4})}
-"""Together their adapters must stay under 10 MB."""
+MODELS = {
+    "small": (SMALL, {"rank": 32, "frozen_layers": 2}),
+    "large": (LARGE, {"rank": 16, "frozen_layers": 4}),
+    "multilingual": (MULTILINGUAL, {"rank": 16, "frozen_layers": 4}),
+}
+"""The adapters ship in the package, so each stays under 5 MB."""
 LONGEST = 320
 TOKENS_AT_ONCE = 1200
 """Small enough to stay in the processor's cache. A step sums several such batches, of different lengths."""

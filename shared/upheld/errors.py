@@ -37,6 +37,14 @@ class ModelError(UpheldError):
     """The model could not be fetched, loaded or run, so nothing was measured."""
 
 
+class ModelUnavailable(ModelError):
+    """The model for other languages could not be fetched or loaded. English can still be checked."""
+
+
+class ModelNotReady(Exception):
+    """A worker is still fetching the model for other languages. The job goes back to its queue meanwhile."""
+
+
 @contextmanager
 def as_input_error(lead: str = "") -> Iterator[None]:
     """Turn a failed validation into an InputError, whose message starts with `lead` and goes on with the fields."""

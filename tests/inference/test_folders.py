@@ -24,7 +24,8 @@ def exported(stock_folder, tmp_path_factory):
     folder, weights = tmp_path_factory.mktemp("exported"), Checkpoint(stock_folder / "model.safetensors", None)
     graph = Graph(folder / "model.onnx_data")
     ids, mask = (graph.input(name, np.int64, "pairs", "tokens") for name in ("input_ids", "attention_mask"))
-    embedded = graph.op("Gather", graph.weight(weights.embeddings(), np.float16), ids)
+    table = weights.embeddings("deberta.embeddings.word_embeddings.weight")
+    embedded = graph.op("Gather", graph.weight(table, np.float16), ids)
     graph.input = lambda name, *_: {"embedded": embedded, "mask": mask, "picks": graph.constant([[0]])}[name]
     model = Deberta(Config.read(stock_folder), weights, FloatProducts(graph, np.float32), padded=True)
     graph.save(folder / "model.onnx", model.outputs(tuned=False, advance=lambda: None))

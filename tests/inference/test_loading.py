@@ -30,16 +30,16 @@ def test_threads_that_load_at_once_share_one_scorer():
 
 def test_a_killed_pull_is_finished_by_one_of_two_more_and_then_no_hub_is_needed(upheld, stock_folder, tmp_path, no_hub):
     cache = tmp_path / "cache"
-    killed = upheld("models", "pull", UPHELD_CACHE_DIR=cache)
+    killed = upheld("models", "pull", "--english-only", UPHELD_CACHE_DIR=cache)
     while killed.poll() is None and not list(cache.glob("models/*/config.json")):
         time.sleep(0.02)
     killed.kill()
     killed.wait()
     assert [path.suffix for path in cache.glob("models/*/")] == [".partial"]
 
-    twins = [upheld("models", "pull", UPHELD_CACHE_DIR=cache) for _ in range(2)]
+    twins = [upheld("models", "pull", "--english-only", UPHELD_CACHE_DIR=cache) for _ in range(2)]
     outputs = [twin.communicate() for twin in twins]
-    offline = upheld("models", "pull", UPHELD_CACHE_DIR=cache, **no_hub)
+    offline = upheld("models", "pull", "--english-only", UPHELD_CACHE_DIR=cache, **no_hub)
 
     small, large = sorted(cache.glob("models/*/"), key=lambda folder: (folder / "int8.data").stat().st_size)
     assert {out.strip() for out, _ in [*outputs, offline.communicate()]} == {load_scorer(Settings()).fingerprint}
@@ -52,7 +52,7 @@ def test_a_killed_pull_is_finished_by_one_of_two_more_and_then_no_hub_is_needed(
         scorer.score([pair._replace(hard=True)])
 
     (small / "config.json").write_bytes(b"")
-    assert f"{small}" in upheld("models", "pull", UPHELD_CACHE_DIR=cache).communicate()[1]
+    assert f"{small}" in upheld("models", "pull", "--english-only", UPHELD_CACHE_DIR=cache).communicate()[1]
 
 
 def test_the_large_model_given_as_a_folder_can_settle_a_close_call(tmp_path, monkeypatch):

@@ -12,7 +12,7 @@ from upheld import Case, Verifier
 from upheld.inference.loading import load_scorer
 from upheld.inference.pairs import Pair
 from upheld.settings import Settings
-from upheld.verification.calibration import calibration
+from upheld.verification.calibration import calibration_for
 from upheld.verification.checks import read_case
 
 SYSTEM = {"role": "system", "content": "You help the customers of Wren Books. Refunds take 6 working days."}
@@ -196,4 +196,4 @@ def test_our_calibration_is_for_our_weights_alone(verifier):
     case, scorer = ("Refunds take about a week.", ["Refunds take 6 working days."]), Renamed()
 
     assert Verifier(scorer=scorer).verify(*case).risk == round(scorer.last[0].fault, 4) != verifier.verify(*case).risk
-    assert scorer.scorer.score([Pair("It rains.", "It is wet.")])[0].weights == calibration().weights
+    assert calibration_for(scorer.scorer.score([Pair("It rains.", "It is wet.")])[0].weights)

@@ -85,9 +85,9 @@ def test_a_claim_is_checked_against_the_source_that_it_cites(verifier):
     assert (wrong.decision, wrong.claims[0].reason) == ("flagged", "wrong_citation")
 
 
-def test_another_language_is_unchecked_unless_a_source_says_the_same(verifier):
-    source = "Les cartes cadeaux ne sont pas remboursables. La livraison est gratuite."
-    result = verifier.verify("Les cartes cadeaux sont remboursables. La livraison est gratuite.", [source])
+def test_an_unmeasured_language_is_unchecked_unless_a_source_says_the_same(verifier):
+    source = "Lahjakortteja ei voi palauttaa myymälään. Toimitus on aina ilmainen."
+    result = verifier.verify("Lahjakortit voi palauttaa myymälään. Toimitus on aina ilmainen.", [source])
     assert (labels(result), result.decision) == (["unchecked", "supported"], "flagged")
 
 

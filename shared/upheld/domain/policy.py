@@ -91,7 +91,7 @@ def halts(claim: Claim, policy: Policy) -> bool:
 
 def is_doubtful(claim: Claim, rules: Escalation) -> bool:
     """Whether a judge should hear this claim: the model was unsure of it, or could not read it."""
-    if claim.reason in (Reason.UNREADABLE_LANGUAGE, Reason.TOO_LONG):
+    if claim.reason in (Reason.UNREADABLE_LANGUAGE, Reason.MODEL_UNAVAILABLE, Reason.TOO_LONG):
         return True
     # A judge rules on evidence, so it could only raise an alarm over a greeting.
     return claim.tier is Tier.NLI and claim.label is not Label.SKIPPED and 2 * claim.confidence - 1 < rules.gap

@@ -56,6 +56,8 @@ class Reason(StrEnum):
     WRONG_CITATION = "wrong_citation"
     NO_SOURCES = "no_sources"
     UNREADABLE_LANGUAGE = "unreadable_language"
+    MODEL_UNAVAILABLE = "model_unavailable"
+    """The models for other languages could not be fetched."""
     TOO_LONG = "too_long"
     UNFINISHED = "unfinished"
 

@@ -28,7 +28,7 @@ def build(source: ModelFolder, precision: str, target: Path) -> None:
         task = progress.add_task("Preparing a model, once", total=layers)
         (target / CONFIG).write_bytes((source.path / CONFIG).read_bytes())
         (target / TOKENIZER).write_text(plain_text_tokenizer(source.path / TOKENIZER))
-        np.save(target / EMBEDDINGS, weights.embeddings())
+        np.save(target / EMBEDDINGS, weights.embeddings("deberta.embeddings.word_embeddings.weight"))
 
         def write(name: str, products_for: Callable[[Graph], FloatProducts]) -> FloatProducts:
             products = products_for(Graph(target / f"{name}.data"))

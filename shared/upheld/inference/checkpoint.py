@@ -9,7 +9,6 @@ from safetensors.numpy import load_file
 
 Floats = NDArray[np.float32]
 
-_EMBEDDINGS = "deberta.embeddings.word_embeddings.weight"
 _ROWS_AT_ONCE = 8192
 
 
@@ -38,14 +37,14 @@ class Checkpoint:
             tensor += self[f"{layer}.lora_b"] @ self[f"{layer}.lora_a"]
         return tensor
 
-    def embeddings(self) -> NDArray[np.float16]:
+    def embeddings(self, name: str) -> NDArray[np.float16]:
         """The table of tokens, in half precision. It is most of the model, so it is never whole in fp32."""
-        if _EMBEDDINGS in self._adapter:
-            return self[_EMBEDDINGS].astype(np.float16)
+        if name in self._adapter:
+            return self[name].astype(np.float16)
         with safe_open(self._weights, "np") as file:
-            table = np.empty(file.get_slice(_EMBEDDINGS).get_shape(), np.float16)
+            table = np.empty(file.get_slice(name).get_shape(), np.float16)
         for start in range(0, len(table), _ROWS_AT_ONCE):
             rows = slice(start, min(start + _ROWS_AT_ONCE, len(table)))
             with safe_open(self._weights, "np") as file:
-                table[rows] = file.get_slice(_EMBEDDINGS)[rows]
+                table[rows] = file.get_slice(name)[rows]
         return table

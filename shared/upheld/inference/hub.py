@@ -11,7 +11,7 @@ _SECONDS_TO_ANSWER = 10
 
 
 class Pinned(NamedTuple):
-    """An untuned model that we have an adapter for."""
+    """A public model at the revision that we measured."""
 
     hub_id: str
     revision: str
@@ -29,6 +29,17 @@ LARGE = Pinned(
     "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "6f5cf0a2b59cabb106aca4c287eed12e357e90eb", "d495cce916a3"
 )
 """It has the small one's vocabulary, so one tokenizer serves both."""
+MULTILINGUAL = Pinned(
+    "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+    "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
+    "8fd133a0d132",
+)
+SEARCH = Pinned(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "6a7b35dcfb88",
+)
+"""It finds evidence across languages, and is used as it is."""
 
 
 def fetch(hub_id: str, revision: str, names: Sequence[str], advice: str) -> list[Path]:

@@ -15,6 +15,8 @@ from upheld.inference.cache import CachedScorer
 from upheld.inference.encoding import MAX_TOKENS, plain_text_tokenizer
 from upheld.inference.failures import as_model_error
 from upheld.inference.folder import CONFIG, GRAPH, TOKENIZER, TUNED_LABELS, Config, ModelFolder, digest
+from upheld.inference.later import Later
+from upheld.inference.meanings import Meanings
 from upheld.inference.networks import ExportedNetwork, FusedNetwork, Network, OnDemand, QuantisedNetwork
 from upheld.inference.once import make_once
 from upheld.inference.pairs import Scorer
@@ -27,7 +29,10 @@ from upheld.settings import Settings
 GRAPH_VERSION = "2"
 """Raise it with any change to the prepared files or to the scores that come from them."""
 
-_OWN_ADAPTERS = Path(__file__).parent / "weights"
+_OWN_ADAPTERS = {
+    base: Path(__file__).parent / "weights" / f"{name}.safetensors"
+    for name, base in (("small", hub.SMALL), ("large", hub.LARGE), ("multilingual", hub.MULTILINGUAL))
+}
 _loading = threading.Lock()
 
 
@@ -35,18 +40,43 @@ def load_scorer(settings: Settings) -> Scorer:
     """The model that the settings name, fetched and prepared if need be, with its labels checked.
 
     Equal settings give the same scorer, and a process holds one copy of each model. A folder or a device that is
-    not there is an InputError; any other failure is a ModelError.
+    not there is an InputError; any other failure is a ModelError. The multilingual model is fetched at the first
+    pair that needs it.
     """
     folder = settings.model and settings.model.expanduser().resolve()
-    cache_dir = settings.cache_dir.expanduser().resolve()
     with _loading:
-        return _scorer(folder, choose_hardware(settings.device), cache_dir, settings.cores, settings.cache)
+        return _scorer(folder, choose_hardware(settings.device), _cache_dir(settings), settings.cores, settings.cache)
+
+
+def prepare_multilingual(settings: Settings) -> None:
+    """Fetch and prepare the models for other languages, and check that they work."""
+    Meanings(_cache_dir(settings))
+    _load_multilingual(choose_hardware(settings.device), _cache_dir(settings))
+
+
+def _cache_dir(settings: Settings) -> Path:
+    return settings.cache_dir.expanduser().resolve()
 
 
 @cache
-def _scorer(folder: Path | None, hardware: Hardware, cache_dir: Path, cores: int, cached: bool) -> Scorer:
-    scorer = ModelScorer(_model(folder, hardware, cache_dir), 1 if hardware == "cuda" else cores)
+def _scorer(folder: Path | None, hardware: Hardware, root: Path, cores: int, cached: bool) -> Scorer:
+    threads = 1 if hardware == "cuda" else cores
+    scorer = ModelScorer(_model(folder, hardware, root), threads, _multilingual(hardware, root).get)
     return CachedScorer(scorer) if cached else scorer
+
+
+@cache
+def _multilingual(hardware: Hardware, root: Path) -> Later[Model]:
+    return Later(lambda: _load_multilingual(hardware, root))
+
+
+def _load_multilingual(hardware: Hardware, root: Path) -> Model:
+    base = hub.MULTILINGUAL
+    with as_model_error(f"Could not load the model {base.hub_id}"):
+        prepared = _prepare(base.fetch, base.digest, _OWN_ADAPTERS[base], hardware, root)
+        model = replace(_fused(prepared, hardware), weights=digest([base.digest, _OWN_ADAPTERS[base]]))
+    _check_labels(model, base.hub_id)
+    return model
 
 
 @cache
@@ -76,7 +106,7 @@ class _Prepared(NamedTuple):
 
 
 def _own(hardware: Hardware, root: Path) -> Model:
-    adapters = {hub.SMALL: _OWN_ADAPTERS / "small.safetensors", hub.LARGE: _OWN_ADAPTERS / "large.safetensors"}
+    adapters = {base: _OWN_ADAPTERS[base] for base in (hub.SMALL, hub.LARGE)}
     small, large = (_prepare(base.fetch, base.digest, adapter, hardware, root) for base, adapter in adapters.items())
 
     def open_large() -> Network:
@@ -84,7 +114,8 @@ def _own(hardware: Hardware, root: Path) -> Model:
         with large.opening():
             return FusedNetwork(large.path, large.precision, hardware)
 
-    fingerprint = f"tiered-{small.precision}-{digest([small.path.name, large.path.name])}"
+    multilingual = hub.MULTILINGUAL.digest, _OWN_ADAPTERS[hub.MULTILINGUAL]
+    fingerprint = f"tiered-{small.precision}-{digest([small.path.name, large.path.name, *multilingual])}"
     weights = digest([hub.SMALL.digest, hub.LARGE.digest, *adapters.values()])
     return replace(_fused(small, hardware), fingerprint=fingerprint, weights=weights, large=OnDemand(open_large))
 
@@ -93,7 +124,8 @@ def _prepare(
     fetch: Callable[[], Path], identity: str, adapter: Path | None, hardware: Hardware, root: Path
 ) -> _Prepared:
     # 8 bits have been measured on the pinned weights only.
-    precision = "fp16" if hardware == "cuda" else "int8" if identity in (hub.SMALL.digest, hub.LARGE.digest) else "fp32"
+    is_pinned = any(identity == base.digest for base in _OWN_ADAPTERS)
+    precision = "fp16" if hardware == "cuda" else "int8" if is_pinned else "fp32"
     tuned = adapter is not None
     path = root / "models" / f"{'tuned' if tuned else 'nli'}-{precision}-{digest([GRAPH_VERSION, identity, adapter])}"
 

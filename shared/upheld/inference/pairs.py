@@ -14,6 +14,8 @@ class Pair(NamedTuple):
     """Text that explains the hypothesis, such as the question that it answers. It is not evidence."""
     hard: bool = False
     """Worth the time of the large model, if the scorer has one."""
+    multilingual: bool = False
+    """Some of it is not in English, so it goes to the model that reads other languages."""
 
     @property
     def texts(self) -> tuple[str, str, str]:
@@ -32,7 +34,7 @@ class Score:
     word_faults: tuple[float, ...] = ()
     """For each word of `hypothesis.split()`, the chance that it is at fault. Empty from a model that is not tuned."""
     weights: str = ""
-    """Names Upheld's own pair of models, whatever their precision, if one of them gave it. Empty from any other."""
+    """Names Upheld's English models, or its multilingual one, whatever their precision. Empty from any other."""
 
     @property
     def fault(self) -> float:

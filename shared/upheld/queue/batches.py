@@ -4,7 +4,8 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from upheld.errors import InputError
+from upheld.errors import InputError, ModelNotReady
+from upheld.inference.later import without_waiting
 from upheld.inference.pairs import Scorer
 from upheld.interruptions import at_checkpoints
 from upheld.queue import endings, scorers
@@ -20,6 +21,8 @@ Leased = tuple[Task, Job | None]
 TaskResult = tuple[Task, StepOutcome]
 
 _STALLED_SECONDS = 60
+_SECONDS_FOR_A_MODEL = 2
+"""How long a task waits in its queue, with no worker held, before it asks again for a model that is being fetched."""
 _SHORTEST_RUN_SECONDS = 0.005
 """Between two pauses. Checkpoints can be microseconds apart, and a pause at each would be a standstill."""
 # A size that `Step.heavy` guesses from a request can be wrong, so a short live batch is also held to a count of pairs.
@@ -66,7 +69,7 @@ class Batch:
                 results.append((task, refusal))
             else:
                 by_scorer.setdefault(self._scorer_for(task), []).append((task, job))
-        with at_checkpoints(self._checkpoint):
+        with at_checkpoints(self._checkpoint), without_waiting():
             for scorer, together in by_scorer.items():
                 metrics.BATCH_SIZE.labels(self.step.name).observe(len(together))
                 results += self._attempt(together, scorer)
@@ -112,6 +115,8 @@ def outcome_of_error(runtime: Runtime, task: Task, error: Exception) -> StepOutc
     """What becomes of a task that raised. Call it while the error is being handled, so that the log has its place."""
     if isinstance(error, scorers.TooManyPairs):
         return TryAgain(failed=False)
+    if isinstance(error, ModelNotReady):
+        return TryAgain(failed=False, delay=_SECONDS_FOR_A_MODEL)
     if isinstance(error, InputError):
         return Failed("invalid_input", str(error))
     log.exception("step_failed", job_id=task.job_id, step=task.step)

@@ -26,6 +26,7 @@ _EXPLANATIONS = {
     Reason.WRONG_CITATION: "the citation does not lead to a source that says this",
     Reason.NO_SOURCES: "there is no source to check against",
     Reason.UNREADABLE_LANGUAGE: "the model does not read this language",
+    Reason.MODEL_UNAVAILABLE: "the model for other languages could not be fetched",
     Reason.TOO_LONG: "too long for the model",
     Reason.UNFINISHED: "the stream has not finished it",
 }

@@ -35,6 +35,12 @@ class Calibration(BaseModel):
         return self.in_conversation if is_conversation else self.on_sources
 
 
+def calibration_for(weights: str) -> Calibration | None:
+    """The one that was fitted for these weights, if we ship one."""
+    return _calibrations().get(weights)
+
+
 @cache
-def calibration() -> Calibration:
-    return Calibration.model_validate_json(files(__package__).joinpath("weights/calibration.json").read_bytes())
+def _calibrations() -> dict[str, Calibration]:
+    paths = (files(__package__).joinpath(f"weights/{name}.json") for name in ("english", "multilingual"))
+    return {fitted.weights: fitted for fitted in (Calibration.model_validate_json(path.read_bytes()) for path in paths)}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from upheld.domain.case import Case
 from upheld.domain.conversation import Speaker
 from upheld.domain.result import Claim, Label, Reason, Tier
+from upheld.errors import ModelUnavailable
 from upheld.inference.pairs import Pair
 from upheld.interruptions import checkpoint
 from upheld.verification.actions import check_actions
@@ -23,6 +24,7 @@ from upheld.verification.indexed import Indexed, OwnEvidence, SharedEvidence
 from upheld.verification.junk import junk
 from upheld.verification.knowledge.base import KnowledgeBase
 from upheld.verification.languages import Language
+from upheld.verification.meaning import MeaningSearch
 from upheld.verification.premise import write_premise
 from upheld.verification.values import Value, find_values, notation_of
 
@@ -50,7 +52,8 @@ class Check:
         statement = self.piece.statement
         sentences = list(dict.fromkeys(finding.sentence for finding in self.findings_in(selection) if finding.sentence))
         worked_out = f" | [Worked out] {' '.join(sentences[:_MOST_SENTENCES])}" if sentences else ""
-        return Pair(write_premise(selection.entries, statement, self.values) + worked_out, statement, self.context.text)
+        premise = write_premise(selection.entries, statement, self.values) + worked_out
+        return Pair(premise, statement, self.context.text, multilingual=selection.is_multilingual)
 
     def findings_in(self, selection: Selection) -> list[Finding]:
         """Those that rest on no source that the selection was kept from."""
@@ -66,7 +69,8 @@ class AnswerReader:
     """Reads one answer against evidence that it indexes once. Gives a Claim where a rule settles it, else a Check."""
 
     def __init__(self, case: Case, knowledge: KnowledgeBase | None = None) -> None:
-        self._evidence = SharedEvidence(case, knowledge) if knowledge else OwnEvidence(case)
+        self._search = MeaningSearch()
+        self._evidence = SharedEvidence(case, knowledge, self._search) if knowledge else OwnEvidence(case)
         self._names = ExactNames()
         self._has_checked = False
         self._splitter = Splitter(self._evidence.source_ids)
@@ -90,22 +94,30 @@ class AnswerReader:
         cited = self._evidence.cited_by(piece)
         if not asserts:
             return ruled(piece, Label.SKIPPED, cited)
-        return self._check(piece, language, context, cited)
+        try:
+            return self._check(piece, language, context, cited)
+        except ModelUnavailable:
+            return ruled(piece, Label.UNCHECKED, cited, Reason.MODEL_UNAVAILABLE)
 
     def _check(self, piece: Piece, language: Language, context: Context, cited: tuple[str, ...]) -> Claim | Check:
         statement, values = piece.statement, find_values(piece.statement, notation_of(language.code))
-        indexed = self._evidence.for_claim(piece, context)
+        indexed = self._evidence.for_claim(piece, language, context)
         if not language.is_checked:
-            if quoted := indexed.index.quoted(statement, cited):
-                return replace(ruled(piece, Label.SUPPORTED, cited), evidence=(quoted,))
-            return ruled(piece, Label.UNCHECKED, cited, Reason.UNREADABLE_LANGUAGE)
+            return _unreadable(piece, indexed.index, cited)
 
-        scope = Scope(indexed.index, indexed.subjects.focus(piece, context))
-        selection = with_holders(select(scope, statement, values, context), values)
+        def select_from(scope: Scope) -> Selection:
+            if scope.is_multilingual:
+                scope = indexed.with_meaning(scope, statement, context, self._search)
+            return select(scope, statement, values, context)
+
+        scope = Scope(indexed.index, indexed.subjects.focus(piece, context), language=language)
+        selection = with_holders(select_from(scope), values)
+        if selection.rests_on_unmeasured_language:
+            return _unreadable(piece, indexed.index, cited)
         findings = self._findings(piece, language, values, context, selection, indexed)
         selections = [selection.including(_left_to_read(findings))]
         if cited and any(not entry.speaker and entry.source.id not in cited for entry in selection.entries):
-            selections.append(select(replace(scope, within=cited), statement, values, context))
+            selections.append(select_from(replace(scope, within=cited)))
         return Check(
             piece=piece,
             language=language,
@@ -147,6 +159,13 @@ class AnswerReader:
         self._said += [Said(v, piece.statement, v not in scene.unstated or v in derived) for v in values]
         del self._said[:-_MOST_SAID]
         return findings
+
+
+def _unreadable(piece: Piece, index: SourceIndex, cited: tuple[str, ...]) -> Claim:
+    """In a language that we have not measured, only a passage repeated word for word passes."""
+    if quoted := index.quoted(piece.statement, cited):
+        return replace(ruled(piece, Label.SUPPORTED, cited), evidence=(quoted,))
+    return ruled(piece, Label.UNCHECKED, cited, Reason.UNREADABLE_LANGUAGE)
 
 
 def _left_to_read(findings: list[Finding]) -> Iterator[Entry]:

@@ -1,17 +1,18 @@
 """Picks the passages that a claim is judged against."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from upheld.domain.conversation import Speaker
 from upheld.verification.answer.context import Context
 from upheld.verification.english.speech import CORRECTION, PRESENT, WITHDRAWN
-from upheld.verification.english.words import ANAPHOR, related, terms
+from upheld.verification.english.words import related
 from upheld.verification.index import Entry, SourceIndex
+from upheld.verification.languages import ENGLISH, Language, size
 from upheld.verification.search_terms import Query, search_terms
 from upheld.verification.subjects import EVERYTHING, Focus
-from upheld.verification.values import Value, find_values
+from upheld.verification.values import Value, find_values, notation_of
 
 _MOST_PICKS = 9
 _REPEAT = 0.3
@@ -42,6 +43,14 @@ class Scope:
     focus: Focus = EVERYTHING
     within: Collection[str] = ()
     """The ids of the sources that may, or none if all may."""
+    language: Language = ENGLISH
+    """The claim's."""
+    close_in_meaning: Query = field(default_factory=dict)
+    """The handles of the passages that were found by their meaning. English beside English needs none."""
+
+    @property
+    def is_multilingual(self) -> bool:
+        return bool(self.index.foreign) or not self.language.is_english
 
     def admits(self, entry: Entry) -> bool:
         is_within = not self.within or entry.source.id in self.within
@@ -62,6 +71,20 @@ class Selection:
     entries: list[Entry]
     """Those and their surroundings, in reading order."""
 
+    @property
+    def is_multilingual(self) -> bool:
+        """Whether the claim, or any of its passages, needs the model for other languages."""
+        return not self.scope.language.is_english or any(map(self._is_foreign, self.entries))
+
+    @property
+    def rests_on_unmeasured_language(self) -> bool:
+        """Whether the best of its passages that are not the user's is in a language that we do not check."""
+        best = next((entry for entry in [*self.picks, *self.entries] if entry.speaker is not Speaker.USER), None)
+        return best is not None and self._is_foreign(best) and not best.passage.language.is_checked
+
+    def _is_foreign(self, entry: Entry) -> bool:
+        return not entry.passage.language.is_english and entry.source in self.scope.index.foreign
+
     def including(self, added: Iterable[Entry]) -> "Selection":
         """The same, with further picks."""
         picks = list(dict.fromkeys([*self.picks, *added]))
@@ -71,9 +94,9 @@ class Selection:
 def select(scope: Scope, statement: str, claimed: Sequence[Value], context: Context) -> Selection:
     """Cover a statement's terms with passages."""
     index = scope.index
-    own = search_terms(statement, claimed)
-    query = index.by_rarity(_query(index, own, statement, context))
-    search = _Search(scope, query, own, budget=min(300 + 2.6 * len(statement), 820))
+    own = search_terms(statement, claimed, scope.language)
+    query = index.by_rarity(_query(scope, own, statement, context)) | scope.close_in_meaning
+    search = _Search(scope, query, own, budget=min(300 + 2.6 * size(statement), 820))
     search.pick_from_each_voice()
     search.add_what_holds_now()
     search.add_corrections()
@@ -89,8 +112,9 @@ def select(scope: Scope, statement: str, claimed: Sequence[Value], context: Cont
 def widen(selection: Selection, doubted: str) -> Selection:
     """Add the passages that speak of some words of the claim."""
     scope, index = selection.scope, selection.scope.index
-    own = search_terms(doubted, find_values(doubted))
+    own = _terms_of(doubted, scope.language)
     focus = index.by_rarity({other: 0.5 for term in own for other in related(term)} | own)
+    focus |= scope.close_in_meaning
     query = {term: 0.15 * weight for term, weight in selection.query.items()} | focus
     chosen = set(selection.entries)
     candidates = [entry for entry in index.candidates(query, scope.admits) if entry not in chosen]
@@ -99,17 +123,22 @@ def widen(selection: Selection, doubted: str) -> Selection:
     return replace(selection, picks=picks, entries=_reading_order(chosen, selection.entries + added))
 
 
-def _query(index: SourceIndex, own: Query, statement: str, context: Context) -> Query:
+def _terms_of(text: str, language: Language) -> Query:
+    return search_terms(text, find_values(text, notation_of(language.code)), language)
+
+
+def _query(scope: Scope, own: Query, statement: str, context: Context) -> Query:
+    index, language = scope.index, scope.language
     # A fragment such as "Yes" says little by itself, so its context leads the search.
     lean = max(0.3, 1 - 0.15 * sum(own.values()))
     query: Query = {}
     for part, most in ((context.earlier, 5), (context.question, 8)):
-        found = search_terms(part, find_values(part))
+        found = _terms_of(part, language)
         scale = lean * min(1, most / (sum(found.values()) or 1))
         query |= {term: scale * weight for term, weight in found.items()}
-    if ANAPHOR.search(statement[:40]):  # The pronoun most likely stands for how the earlier sentence began.
-        query |= dict.fromkeys(terms(context.earlier)[:3], 0.8)
-    for term in own:
+    if language.leans_back(statement[:40]):  # The pronoun most likely stands for how the earlier sentence began.
+        query |= dict.fromkeys(language.terms(context.earlier)[:3], 0.8)
+    for term in own if language.is_english else ():
         matches = [other for other in related(term) if other in index][:3]
         query |= dict.fromkeys(matches, 0.12 if term in index else 0.45)
     return query | own
@@ -119,7 +148,7 @@ def _cover(index: SourceIndex, candidates: list[Entry], query: Query, chosen: se
     """Greedily pick what adds most to the picks so far. They and what they need beside them join `chosen`."""
     picks: list[Entry] = []
     remaining = dict(query)
-    best = size = echoes = 0.0
+    best = spent = echoes = 0.0
     while candidates and len(picks) < _MOST_PICKS:
         gains = [entry.match(remaining) for entry in candidates]
         gain = max(gains)
@@ -127,16 +156,17 @@ def _cover(index: SourceIndex, candidates: list[Entry], query: Query, chosen: se
         if gain < _LEAST_GAIN * best:
             break
         covered = [term for term, weight in entry.terms.items() if weight == 1 and term in query]
+        covered += [entry.handle] if entry.handle in query else []
         if picks and entry.is_short_field and not covered:
             continue  # Only its record's name matched, as it does for each of the record's fields.
         is_echo = all(remaining[term] < query[term] for term in covered)
         added = _with_its_company(index, entry, whole_record=not is_echo) - chosen
         cost = sum(new.size for new in added)
-        if picks and (size + cost > budget or (is_echo and echoes == _MOST_ECHOES)):
+        if picks and (spent + cost > budget or (is_echo and echoes == _MOST_ECHOES)):
             continue
         picks.append(entry)
         chosen |= added
-        size, echoes = size + cost, echoes + (is_echo and bool(added))
+        spent, echoes = spent + cost, echoes + (is_echo and bool(added))
         for term in covered:
             remaining[term] *= _REPEAT
     return picks
@@ -207,8 +237,8 @@ class _Search:
 
     def add_short_turns(self) -> None:
         """A reply puts a tool's codes and a user's shorthand into other words, so search alone would miss them."""
-        size = sum(entry.size for entry in self.chosen if entry.speaker is not Speaker.SYSTEM)
-        self._fill(_short_turns(self._scope.index, self.picks), _FILLED_FROM_TURNS - size)
+        spent = sum(entry.size for entry in self.chosen if entry.speaker is not Speaker.SYSTEM)
+        self._fill(_short_turns(self._scope.index, self.picks), _FILLED_FROM_TURNS - spent)
 
     def fill_around(self, anchors: Sequence[Entry]) -> None:
         index = self._scope.index
@@ -238,6 +268,8 @@ class _Search:
             for term in self._own
             if term in self._query and term in entry.terms and all(term not in e.terms for e in self.chosen)
         }
+        if entry.handle in self._query and entry not in self.chosen:
+            lacking[entry.handle] = self._query[entry.handle]
         least = max(0.5 * best, 1) if self._only_asked() else max(0.2 * best, 0.3)
         return entry.match(lacking) >= least or (entry.speaker is Speaker.SYSTEM and self._match(entry) >= 0.6 * best)
 
@@ -263,7 +295,7 @@ def _short_turns(index: SourceIndex, picks: Sequence[Entry]) -> Iterator[Entry]:
         documents += [document for document in picked if document.speaker is Speaker.USER] + said[:-4:-1]
     for document in documents:
         entries = index.documents[document]
-        if len(entries) <= 40 and sum(len(entry.passage.text) for entry in entries) <= _FILLED_FROM_TURNS:
+        if len(entries) <= 40 and sum(size(entry.passage.text) for entry in entries) <= _FILLED_FROM_TURNS:
             yield from sorted(entries, key=lambda entry: entry.is_argument)
 
 

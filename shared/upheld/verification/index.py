@@ -15,16 +15,20 @@ from upheld.domain.conversation import Speaker, Turn
 from upheld.domain.pages import page_at
 from upheld.domain.result import Evidence
 from upheld.verification.documents import Document, documents_of
+from upheld.verification.languages import size
 from upheld.verification.passages import Passage, Record
 from upheld.verification.questions import only_asks
 from upheld.verification.search_terms import Query, Searchable, read, read_once
 from upheld.verification.values import Value
 
+_HANDLE = "passage number "
 _CANDIDATES = 32
 _MOST_SCANNED = 2_000
 _SHORT_FIELD = 100
 _LONGEST_REQUEST = 300
+_FOREIGN_SHARE, _FOREIGN_SIZE = 0.2, 600
 _TOKEN = re.compile(r"[A-Za-z]{1,12}|\d{1,3}|\S")
+_TOKEN_IN_ANY_SCRIPT = re.compile(r"[^\s!-@]{1,12}|\d{1,3}|\S")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|[_.\-/]+")
 
 
@@ -41,8 +45,10 @@ class Entry:
     terms: Query
     antecedent: "Entry | None"
     """The sentence that its opening pronoun leans on."""
-    is_argument: bool = False
+    is_argument: bool
     """It is an argument of the call that its document answers: what was asked for, and not what came of it."""
+    handle: str
+    """A term that stands for this passage alone. With it, a query asks for one that was found by its meaning."""
 
     @property
     def speaker(self) -> Speaker | None:
@@ -69,11 +75,12 @@ class Entry:
     def size(self) -> int:
         """About how many characters of prose it is worth in a premise, where figures cost more."""
         text = self.passage.text
-        return max(len(text), 3 * len(_TOKEN.findall(text))) + 4 * self.passage.structured
+        tokens = (_TOKEN if self.passage.language.is_english else _TOKEN_IN_ANY_SCRIPT).findall(text)
+        return max(size(text), 3 * len(tokens)) + 4 * self.passage.structured
 
     def match(self, query: Query) -> float:
         shared = sum(weight * self.terms[term] for term, weight in query.items() if term in self.terms)
-        return shared / (1 + len(self.passage.text) / 600)
+        return shared / (1 + len(self.passage.text) / 600) + query.get(self.handle, 0)
 
     def cite(self, start: int, end: int) -> Evidence:
         """A stretch of this passage's document, by its offsets in the source or message."""
@@ -116,6 +123,11 @@ class SourceIndex:
     def voices(self) -> set[Speaker | None]:
         return {entries[0].voice for entries in self.documents.values() if entries}
 
+    @cached_property
+    def foreign(self) -> set[Document]:
+        """The documents that have more in another language than a name or a quotation."""
+        return {document for document, entries in self.documents.items() if _is_foreign(entries)}
+
     def by_rarity(self, query: Query) -> Query:
         """The terms that the evidence has, the common ones weighing less."""
         # Not relative to the size of the index, so that irrelevant sources do not change the ranking.
@@ -129,6 +141,9 @@ class SourceIndex:
         """The passages worth a closer look, of those that it admits. Of equals, a later turn's comes first."""
         scores = np.zeros(len(self.entries))
         for term, weight in query.items():
+            if term.startswith(_HANDLE):
+                scores[int(term.removeprefix(_HANDLE))] += weight
+                continue
             if term not in self._postings:
                 holders = self._holders[term]
                 self._postings[term] = np.array(holders), np.array([self.entries[n].terms[term] for n in holders])
@@ -138,7 +153,7 @@ class SourceIndex:
         ranked = matching[np.lexsort((-self._recency[matching], -scores[matching]))]
         best = islice(filter(admits, (self.entries[n] for n in ranked)), _CANDIDATES)
         # A long claim has parts that the best passages all miss, so each rare term brings its own.
-        rare = [entry for term in query if len(self._holders[term]) <= 2 for entry in self.holders(term)]
+        rare = [entry for term in query if len(self._holders.get(term, ())) <= 2 for entry in self.holders(term)]
         return list(dict.fromkeys([*best, *filter(admits, rare)]))
 
     def mentions(self, term: str, beside: Iterable[Entry]) -> bool:
@@ -204,7 +219,9 @@ class SourceIndex:
         start = len(self.entries)
         for number, (passage, values, found, leans_on) in enumerate(passages, start):
             antecedent = None if leans_on is None else self.entries[start + leans_on]
-            entry = Entry(number, first, document, passage, values, found, antecedent, is_argument)
+            entry = Entry(
+                number, first, document, passage, values, found, antecedent, is_argument, f"{_HANDLE}{number}"
+            )
             self.entries.append(entry)
             if passage.record:
                 self.fields[document, passage.record].append(entry)
@@ -216,6 +233,11 @@ class SourceIndex:
 def tool_name(document: Document) -> str:
     """In plain words, the tool that gave this result. Empty for any other document."""
     return _HUMP.sub(" ", document.call.name[:80]).lower().strip() if document.call else ""
+
+
+def _is_foreign(entries: list[Entry]) -> bool:
+    foreign = sum(size(entry.passage.text) for entry in entries if not entry.passage.language.is_english)
+    return foreign > 0 and foreign >= min(_FOREIGN_SHARE * sum(len(e.passage.text) for e in entries), _FOREIGN_SIZE)
 
 
 def _wording(text: str) -> str:

@@ -1,8 +1,9 @@
 """The evidence that a claim is read beside: its case's own, and sections of a knowledge base if there is one."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 
 from upheld.domain.case import Case
 from upheld.domain.source import id_beside
@@ -12,10 +13,19 @@ from upheld.verification.answer.pieces import Piece
 from upheld.verification.attempts import attempts
 from upheld.verification.code.spellings import Spellings
 from upheld.verification.documents import Document
+from upheld.verification.evidence import Scope
 from upheld.verification.index import SourceIndex
 from upheld.verification.knowledge.base import KnowledgeBase
+from upheld.verification.languages import Language
+from upheld.verification.meaning import MeaningSearch, Sentences
 from upheld.verification.search_terms import read_once
 from upheld.verification.subjects import Subjects
+
+_WORTH_OF_MEANING = 4.0
+"""Of the passage that is closest in meaning, where a rare word in common is worth 1."""
+_FALL = 0.2
+"""A passage that scores this much below the closest is worth 1/e of it."""
+_LEAST_WORTH = 0.2
 
 
 class Indexed:
@@ -26,6 +36,21 @@ class Indexed:
         self.subjects = Subjects(index)
         self.attempts = attempts(index)
         self.spellings = Spellings(index.documents)
+
+    def with_meaning(self, scope: Scope, statement: str, context: Context, search: MeaningSearch) -> Scope:
+        """The same scope, with the passages in it that are close to a claim in meaning."""
+        entries = self.index.entries
+        admitted = [entry.number for entry in entries if scope.admits(entry)]
+        scores = search.closest(self._sentences, statement, context, admitted)
+        best = max(scores.values(), default=0)
+        worths = {
+            entries[n].handle: _WORTH_OF_MEANING * math.exp((score - best) / _FALL) for n, score in scores.items()
+        }
+        return replace(scope, close_in_meaning={key: worth for key, worth in worths.items() if worth >= _LEAST_WORTH})
+
+    @cached_property
+    def _sentences(self) -> Sentences:
+        return Sentences([entry.passage.text for entry in self.index.entries])
 
 
 class OwnEvidence:
@@ -38,15 +63,15 @@ class OwnEvidence:
     def cited_by(self, piece: Piece) -> tuple[str, ...]:
         return citations.cited(piece.markers, self.source_ids)
 
-    def for_claim(self, piece: Piece, context: Context) -> Indexed:
+    def for_claim(self, piece: Piece, language: Language, context: Context) -> Indexed:
         return self._indexed
 
 
 class SharedEvidence:
     """A case's own evidence, with the sections of a knowledge base that bear on each claim."""
 
-    def __init__(self, case: Case, knowledge: KnowledgeBase) -> None:
-        self._sources, self._turns, self._knowledge = case.sources, case.turns, knowledge
+    def __init__(self, case: Case, knowledge: KnowledgeBase, search: MeaningSearch) -> None:
+        self._sources, self._turns, self._knowledge, self._search = case.sources, case.turns, knowledge, search
         self._own_ids = [source.id for source in case.sources]
         self.source_ids: list[str] = _Citable(self._own_ids, knowledge)
         self._read = cache(read_once)
@@ -56,8 +81,8 @@ class SharedEvidence:
         documents = [id_beside(name, self._own_ids) for name in piece.markers if name in self._knowledge.sources]
         return tuple(dict.fromkeys([*citations.cited(piece.markers, self._own_ids), *documents]))
 
-    def for_claim(self, piece: Piece, context: Context) -> Indexed:
-        sections = self._knowledge.sections_for(piece.statement, context, piece.markers)
+    def for_claim(self, piece: Piece, language: Language, context: Context) -> Indexed:
+        sections = self._knowledge.sections_for(piece.statement, language, context, piece.markers, self._search)
         if self._latest is None or self._latest[0] != sections:
             named = [replace(section, id=id_beside(section.id, self._own_ids)) for section in sections]
             self._latest = sections, Indexed(SourceIndex(self._sources, self._turns, named, self._read))

@@ -14,6 +14,7 @@ _DOUBT = 0.2
 """Below this chance of a fault, a second look would seldom change a verdict, and it costs four times the first."""
 _DOUBT_IN_CONVERSATION = 0.15
 """Applying a rule to a record is hard for the small model, so there it is trusted only where it is sure."""
+_DOUBT_IN_ANY_LANGUAGE = 0.4
 _SURE = 0.9
 """A claim this surely unsupported needs no second look. A contradiction gets one however sure."""
 _SUSPECT_WORD = 0.08
@@ -44,6 +45,8 @@ class Look(NamedTuple):
     def absent_names(self) -> int:
         """How many of the claim's capitalised words neither the question nor its sources have."""
         check = self.check
+        if self.selection.is_multilingual:  # Languages spell a name in their own ways, and German capitalises nouns.
+            return 0
         names = {stem for word in check.piece.words[1:] if word.text[0].isupper() for stem in terms(word.text)}
         unasked = [name for name in names - set(terms(check.context.question)) if not name.isdigit()]
         return sum(not check.index.mentions(name, self.selection.entries) for name in unasked)
@@ -58,6 +61,9 @@ class Look(NamedTuple):
     def deserves_another(self) -> bool:
         """The large model reads prose and conversations better than the small one. On records it gains too little."""
         score = self.score
+        if self.selection.is_multilingual:
+            # The same model looks again, so only further passages can change its mind.
+            return score.fault >= _DOUBT_IN_ANY_LANGUAGE and self.wider().entries != self.selection.entries
         if not score.word_faults or self.is_on_records:
             return False
         if self.check.index.is_conversation:
@@ -77,7 +83,7 @@ class Look(NamedTuple):
     def lacking_words(self) -> list[str]:
         """The claim's words of substance that none of its passages has."""
         entries = self.selection.entries
-        stemmed = ((word.text, terms(word.text)) for word in self.check.piece.words)
+        stemmed = ((word.text, self.check.language.terms(word.text)) for word in self.check.piece.words)
         return [word for word, stems in stemmed if any(all(s not in e.terms for e in entries) for s in stems)]
 
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 from itertools import islice
 
 from upheld.domain.result import Claim, Label, Reason, Tier
+from upheld.errors import ModelUnavailable
 from upheld.inference.pairs import Scorer
 from upheld.verification import blame
-from upheld.verification.calibration import calibration
+from upheld.verification.calibration import calibration_for
 from upheld.verification.checks import Check, ruled
 from upheld.verification.citing import cite
 from upheld.verification.findings import Finding
@@ -27,13 +28,23 @@ _CONTRADICTING = (Reason.ACTION_FAILED, Reason.VALUE_MISMATCH, Reason.CONTRADICT
 def settle(items: Sequence[Claim | Check], scorer: Scorer) -> Iterator[Claim]:
     """A verdict for each item, in order. The model gets them all together."""
     checks = [item for item in items if isinstance(item, Check)]
-    looks = iter(examine([(check, selection) for check in checks for selection in check.selections], scorer))
+    try:
+        looks = iter(examine([(check, selection) for check in checks for selection in check.selections], scorer))
+    except ModelUnavailable:
+        yield from settle([_unless_multilingual(item) for item in items], scorer)
+        return
     for item in items:
         if isinstance(item, Check):
             too_long = ruled(item.piece, Label.UNCHECKED, item.citations, Reason.TOO_LONG)
             yield _with_citations(*[_verdict(x) if x else too_long for x in islice(looks, len(item.selections))])
         else:
             yield item
+
+
+def _unless_multilingual(item: Claim | Check) -> Claim | Check:
+    if isinstance(item, Check) and item.selections[0].scope.is_multilingual:
+        return ruled(item.piece, Label.UNCHECKED, item.citations, Reason.MODEL_UNAVAILABLE)
+    return item
 
 
 def least_risk(look: Look, of_values: Signals) -> float:
@@ -61,6 +72,9 @@ def _with_citations(on_all: Claim, on_cited: Claim | None = None) -> Claim:
 
 def _verdict(look: Look) -> Claim:
     check, score = look.check, look.score
+    if look.selection.is_multilingual and not calibration_for(score.weights):
+        # Nothing says that a caller's own scorer reads the language.
+        return ruled(check.piece, Label.UNCHECKED, check.citations, Reason.UNREADABLE_LANGUAGE)
     claim = ruled(check.piece, Label.UNSUPPORTED, check.citations, Reason.NO_SOURCES)
     risk, caught_at = _risk(look)
     if not look.selection.entries and score.no_claim >= 0.5 and not _refuting(look):
@@ -87,8 +101,7 @@ def _verdict(look: Look) -> Claim:
 
 def _risk(look: Look) -> tuple[float, float]:
     """A claim's risk, and the risk from which it does not pass."""
-    fitted = calibration()
-    if look.score.weights == fitted.weights:
+    if fitted := calibration_for(look.score.weights):
         model = fitted.model_for(is_conversation=look.check.index.is_conversation)
         found = signals(look)
         return max(model.claim_risk(found), least_risk(look, found)), model.caught_at

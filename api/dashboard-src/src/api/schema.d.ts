@@ -4053,7 +4053,7 @@ export interface components {
          * @description Why a claim did not pass.
          * @enum {string}
          */
-        Reason: "value_mismatch" | "contradicts_source" | "value_not_in_sources" | "not_in_sources" | "action_failed" | "action_not_shown" | "wrong_citation" | "no_sources" | "unreadable_language" | "too_long" | "unfinished";
+        Reason: "value_mismatch" | "contradicts_source" | "value_not_in_sources" | "not_in_sources" | "action_failed" | "action_not_shown" | "wrong_citation" | "no_sources" | "unreadable_language" | "model_unavailable" | "too_long" | "unfinished";
         /** RememberedClaim */
         RememberedClaim: {
             /**

@@ -15,21 +15,26 @@ def pull(
     embeddings: Annotated[
         bool, typer.Option("--embeddings", help="Also the model for --judge embeddings and --method cosine (90 MB).")
     ] = False,
+    english_only: Annotated[
+        bool, typer.Option("--english-only", help="Leave out the models for other languages (1 GB).")
+    ] = False,
     model: ModelOption = None,
     device: DeviceOption = None,
 ) -> None:
-    """Fetch and prepare the model now, so that nothing needs a network later. Prints its fingerprint."""
+    """Fetch and prepare the checker's models now, so that nothing needs a network later. Prints their fingerprint."""
     from upheld.inference.embeddings import load_embedder
-    from upheld.inference.loading import load_scorer
+    from upheld.inference.loading import load_scorer, prepare_multilingual
     from upheld.settings import Settings
 
     settings = Settings.load(model=model, device=device)
     typer.echo(load_scorer(settings).fingerprint)
+    if not english_only:
+        prepare_multilingual(settings)
     if embeddings:
         load_embedder()
-        typer.echo("Both models are ready.", err=True)
+        typer.echo("The checker's models and the embedding model are ready.", err=True)
     else:
-        typer.echo("The model is ready. To use embeddings offline as well, add --embeddings.", err=True)
+        typer.echo("The checker's models are ready. To use embeddings offline as well, add --embeddings.", err=True)
 
 
 @app.command()

@@ -1,6 +1,7 @@
 """The documents that many answers are checked against."""
 
 from collections.abc import Collection, Iterable
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from upheld.domain.case import Case, Sources
@@ -10,6 +11,10 @@ from upheld.verification.answer.context import Context
 from upheld.verification.documents import Document
 from upheld.verification.knowledge.search import Postings, best_section, best_sections, query_of
 from upheld.verification.knowledge.sections import sections_of
+from upheld.verification.knowledge.sentences import SectionSentences
+from upheld.verification.languages import Language
+from upheld.verification.meaning import MeaningSearch
+from upheld.verification.reading.languages import language_of_document
 
 _READ_WHOLE = 4_000
 """Characters. A knowledge base this small is not searched: every claim is read beside all of it."""
@@ -33,21 +38,36 @@ class KnowledgeBase:
         ordered = sorted(self.sources.values(), key=lambda source: (source.text, source.title or "", source.id))
         self._sections = [section for source in ordered for section in sections_of(source)]
         self._postings = Postings(f"{_file_name(each.id)} {each.title}\n{each.text}" for each in self._sections)
+        self._has_foreign = not all(language_of_document(each.text).is_english for each in self._sections)
 
-    def sections_for(self, statement: str, context: Context, cited: Collection[str] = ()) -> list[Document]:
+    def sections_for(
+        self, statement: str, language: Language, context: Context, cited: Collection[str], search: MeaningSearch
+    ) -> list[Document]:
         """What a claim is read beside, in the documents' order. It has the best of those that the claim cites."""
         if self.characters <= _READ_WHOLE:
             return self._sections
+        limits = [None, *(self._sections_of(name) for name in cited if name in self.sources)]
+        numbers = self._by_words(statement, context, limits) if language.is_english else []
+        if self._has_foreign or not language.is_english:
+            for among in limits:
+                numbers += self._sentences.best_sections(search, statement, context, among)
+        # With no word in common, any section shows that there are sources, and that they do not say this.
+        return [self._sections[number] for number in sorted(set(numbers))] or self._sections[:1]
+
+    def _sections_of(self, source_id: str) -> list[int]:
+        return [number for number, section in enumerate(self._sections) if section.id == source_id]
+
+    def _by_words(self, statement: str, context: Context, limits: Iterable[list[int] | None]) -> list[int]:
         claim = query_of(statement)
         around = query_of(" ".join([context.earlier, *context.trail[:2]]), _EARLIER)
         around |= query_of(context.question[-_LONGEST_QUESTION:], _QUESTION)
+        numbers = [number for among in limits for number in best_sections(self._postings, claim, around, among)]
         # A claim in other words than the documents' is still about what was asked.
-        numbers = best_sections(self._postings, claim, around) + best_section(self._postings, around)
-        for name in filter(self.sources.__contains__, cited):
-            among = [number for number, section in enumerate(self._sections) if section.id == name]
-            numbers += best_sections(self._postings, claim, around, among)
-        # With no word in common, any section shows that there are sources, and that they do not say this.
-        return [self._sections[number] for number in sorted(set(numbers))] or self._sections[:1]
+        return numbers + best_section(self._postings, around)
+
+    @cached_property
+    def _sentences(self) -> SectionSentences:
+        return SectionSentences(self._sections)
 
     def with_evidence(self, case: Case, claims: Iterable[Claim]) -> Case:
         """The case with the documents that these claims' evidence is in as further sources, to quote from or render."""

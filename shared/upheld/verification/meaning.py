@@ -1,0 +1,90 @@
+"""Finds the sentences that say what a claim says, where the two need have no word in common."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain
+
+import numpy as np
+
+from upheld.inference.embeddings import Vectors
+from upheld.inference.meanings import load_meanings
+from upheld.interruptions import checkpoint
+from upheld.verification.answer.context import Context
+from upheld.verification.languages import size
+
+_SHORTLIST = 40
+"""Sentences that the encoder reads for one claim. It is what a long source costs, whatever its length."""
+_CHANCE_LIKENESS = 0.2
+"""Unrelated tokens have cosines of up to this."""
+_REACH = 3
+"""Sentences on either side of one, which tell what it is about."""
+_NEARBY, _OF_TOKENS = 0.6, 0.5
+"""The worth of a token that is only near a sentence, and of all the tokens against the encoder's cosine."""
+_LEAST_LEAN = 0.4
+_FULL_SENTENCE = 60
+"""The size from which a claim says enough by itself, and leans least on its context."""
+_LONGEST_CONTEXT = 300
+
+
+class Sentences:
+    """The sentences of some evidence, in order, as tokens. Safe to share between threads."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.texts, self._model = texts, load_meanings()
+        tokens = [self._tokens_of(text) for text in texts]
+        distinct, self._places = np.unique(np.fromiter(chain.from_iterable(tokens), np.int32), return_inverse=True)
+        self._vectors = self._model.of_tokens(distinct)
+        lengths = np.array([len(each) for each in tokens], np.int64)
+        self._starts = lengths.cumsum() - lengths
+        self._damping = 1 + np.array([size(text) for text in texts]) / 600
+
+    def overlap(self, text: str) -> np.ndarray:
+        """For each sentence, how much of a text's tokens, or of their translations, it and its neighbours have."""
+        total = np.zeros(len(self.texts))
+        for cosines in self._model.of_tokens(self._model.tokens(text)) @ self._vectors.T:
+            likeness = np.sqrt(np.maximum(cosines - _CHANCE_LIKENESS, 0))
+            found = np.maximum.reduceat(likeness[self._places], self._starts)
+            if found.any():
+                rarity = np.log1p(len(found) * found.max() / found.sum())
+                total += rarity * (found / self._damping + _NEARBY * _best_nearby(found))
+        return total
+
+    def _tokens_of(self, text: str) -> list[int]:
+        checkpoint()
+        return self._model.tokens(text) or [0]
+
+
+class MeaningSearch:
+    """Searches for the claims of one answer. It remembers what the encoder has read."""
+
+    def __init__(self) -> None:
+        self._vector = cache(_vector_of)
+
+    def closest(
+        self, sentences: Sentences, statement: str, context: Context, among: Sequence[int] | None = None
+    ) -> dict[int, float]:
+        """Some of the sentences by their positions, the closest first, each with a score of up to about 1.5."""
+        numbers = np.arange(len(sentences.texts)) if among is None else np.array(among, np.int64)
+        if not len(numbers):
+            return {}
+        lean = max(_LEAST_LEAN, 2 - 1.6 * size(statement) / _FULL_SENTENCE)
+        around = context.text[-_LONGEST_CONTEXT:]
+        overlap = (sentences.overlap(statement) + lean * sentences.overlap(around))[numbers]
+        best = np.argsort(-overlap, kind="stable")[:_SHORTLIST]
+        sought = np.average([self._vector(statement), self._vector(around or statement)], axis=0, weights=[1, lean])
+        cosines = np.array([self._vector(sentences.texts[number]) for number in numbers[best]]) @ sought
+        scores = cosines + _OF_TOKENS * overlap[best] / (overlap.max() or 1)
+        return {int(numbers[best[rank]]): float(scores[rank]) for rank in np.argsort(-scores, kind="stable")}
+
+
+def _vector_of(text: str) -> Vectors:
+    checkpoint()
+    return load_meanings().of_sentence(text)
+
+
+def _best_nearby(found: np.ndarray) -> np.ndarray:
+    best = found.copy()
+    for step in range(1, _REACH + 1):
+        np.maximum(best[step:], found[:-step], out=best[step:])
+        np.maximum(best[:-step], found[step:], out=best[:-step])
+    return best
