@@ -9,8 +9,9 @@ from upheld.domain.result import Claim, Label
 from upheld.rendering.printable import clipped
 from upheld.rendering.view import Quote, Quoter
 from upheld.verification.answer.claims import split_claims
-from upheld.verification.english.words import NEGATION
-from upheld.verification.values import find_values, same
+from upheld.verification.languages import detect
+from upheld.verification.languages.length import word_count
+from upheld.verification.values import find_values, notation_of, same
 
 FAILED = (Label.CONTRADICTED, Label.UNSUPPORTED)
 _LONGEST_WORDING = 400
@@ -51,14 +52,18 @@ def failures_in(case: Case, claims: Sequence[Claim]) -> Iterator[Failure]:
         statement = clipped(" ".join((statements.get(claim.start) or claim.text).split()), _LONGEST_WORDING)
         # The passage nearest to a claim that no source covers is often about something else.
         quotes = quoter.quotes(claim) if claim.label is Label.CONTRADICTED else []
-        stated = [value for quote in quotes[:1] for value in find_values(quote.text)]
-        lacking = [value for value in find_values(statement) if not any(same(value, other) for other in stated)]
-        is_a_fragment = len(statement.split()) <= _FRAGMENT_WORDS and case.asked
+        language = detect(statement, detect(case.answer))
+        stated = [
+            value for quote in quotes[:1] for value in find_values(quote.text, notation_of(detect(quote.text).code))
+        ]
+        claimed = find_values(statement, notation_of(language.code))
+        lacking = [value for value in claimed if not any(same(value, other) for other in stated)]
+        is_a_fragment = word_count(statement) <= _FRAGMENT_WORDS and case.asked
         yield Failure(
             position=position,
             label=claim.label,
             wording=f"{clipped(case.asked or '', _LONGEST_QUESTION)} — {statement}" if is_a_fragment else statement,
             quote=quotes[0] if quotes else None,
             values=frozenset(f"{value.dimension} {value.amount}" for value in lacking),
-            is_negated=NEGATION.search(statement) is not None,
+            is_negated=language.negates(statement),
         )

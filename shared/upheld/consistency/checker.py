@@ -54,7 +54,9 @@ class ConsistencyChecker:
 
     def check_set(self, given: SampleSet, *, unanswered: int = 0) -> Consistency:
         """As `check`, for samples that are already parsed. `unanswered` counts further replies that gave no sample."""
-        samples = {place: sample for place, sample in enumerate(read_samples(given.samples)) if sample.wording}
+        samples = {
+            place: sample for place, sample in enumerate(read_samples(given.samples, given.question)) if sample.wording
+        }
         entailment = Entailment(self.scorer, given.question)
         likeness = Cosine(self._embedder, self._threshold) if self._embedder else entailment
         labels = dict(zip(samples, cluster_samples(list(samples.values()), likeness), strict=True))
@@ -65,8 +67,7 @@ class ConsistencyChecker:
 
         risk, claims = _risk(given, samples, labels, entailment.stances)
 
-        reads_all = isinstance(likeness, Cosine) and not likeness.english_only
-        unread = 0 if reads_all else sum(not sample.readable for sample in samples.values())
+        unread = sum(not likeness.reads(sample.language) for sample in samples.values())
         replies = len(given.samples) + unanswered
         verdict = _verdict(clusters, unread, replies)
         return Consistency(
@@ -88,10 +89,10 @@ def _risk(
 ) -> tuple[float, list[ClaimRisk]]:
     """`samples` and their clusters' `labels` are by position, without the blank ones."""
     if given.answer is None:
-        answer = read_sample(next(iter(given.samples), ""))
+        answer = read_sample(next(iter(given.samples), ""), given.question)
         others = [sample for place, sample in samples.items() if place != 0]
     else:
-        answer, others = read_sample(given.answer), list(samples.values())
+        answer, others = read_sample(given.answer, given.question), list(samples.values())
     own_clusters = {
         labels[place]
         for place, sample in samples.items()

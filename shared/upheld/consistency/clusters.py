@@ -16,14 +16,14 @@ class Likeness(Protocol):
         """For each of the others, whether it means what `sample` does."""
 
 
-def cluster(texts: Sequence[str], likeness: Likeness) -> list[int]:
+def cluster(texts: Sequence[str], likeness: Likeness, question: str | None = None) -> list[int]:
     """The cluster of each text, numbered from 0, the largest first. All refusals are one cluster."""
-    return cluster_samples(read_samples(texts), likeness)
+    return cluster_samples(read_samples(texts, question), likeness)
 
 
-def read_samples(texts: Sequence[str]) -> list[Sample]:
+def read_samples(texts: Sequence[str], question: str | None = None) -> list[Sample]:
     """Each text as a sample. Equal texts are read once."""
-    read = {text: read_sample(text) for text in set(texts)}
+    read = {text: read_sample(text, question) for text in set(texts)}
     return [read[text] for text in texts]
 
 

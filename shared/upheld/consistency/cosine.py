@@ -7,7 +7,8 @@ from upheld.consistency.samples import Sample
 from upheld.consistency.stances import values_clash
 from upheld.inference.embeddings import Embedder, LocalEmbedder, Vectors, unit_rows
 from upheld.providers import Provider
-from upheld.verification.english.words import NEGATION, words
+from upheld.verification.english.words import words
+from upheld.verification.languages import Language
 
 
 class Cosine:
@@ -16,23 +17,26 @@ class Cosine:
     def __init__(self, embedder: Embedder, threshold: float) -> None:
         self._embedder, self._threshold = embedder, threshold
         self._vectors: dict[str, Vectors] = {}
-        self.english_only = embedder.fingerprint == LocalEmbedder.fingerprint
+        self._english_only = embedder.fingerprint == LocalEmbedder.fingerprint
+
+    def reads(self, language: Language) -> bool:
+        return language.is_english or not self._english_only
 
     def alike(self, sample: Sample, others: Sequence[Sample]) -> list[bool]:
         if others and (fresh := [one.text for one in (sample, *others) if one.text not in self._vectors]):
             self._vectors |= zip(fresh, self._embedder.embed(fresh), strict=True)
         return [
-            self._reads(sample)
-            and self._reads(other)
+            self._tells_apart(sample)
+            and self._tells_apart(other)
             and float(self._vectors[sample.text] @ self._vectors[other.text]) >= self._threshold
-            and not values_clash(sample.gist, other.gist)
-            and bool(NEGATION.search(sample.gist)) == bool(NEGATION.search(other.gist))
+            and not values_clash(sample.values, other.values)
+            and sample.language.negates(sample.gist) == other.language.negates(other.gist)
             for other in others
         ]
 
-    def _reads(self, sample: Sample) -> bool:
+    def _tells_apart(self, sample: Sample) -> bool:
         """The local model takes any two emoji, or words of a script that it lacks, for the same."""
-        return not self.english_only or (sample.readable and bool(words(sample.gist)))
+        return not self._english_only or (sample.language.is_english and bool(words(sample.gist)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,8 @@ from itertools import compress
 from upheld.consistency.samples import Sample
 from upheld.consistency.stances import Stances, values_clash
 from upheld.inference.pairs import Scorer
-from upheld.verification.english.words import terms
+from upheld.verification.languages import Language
+from upheld.verification.values import find_values, notation_of
 
 LIKELY = 0.5
 _SURELY = 0.85
@@ -32,11 +33,15 @@ class Entailment:
 
     def __init__(self, scorer: Scorer, question: str | None = None) -> None:
         self.stances = Stances(scorer, question)
-        self._question = self.stances.question
+        asked, language = self.stances.question, self.stances.language
+        self._asked_values, self._asked_terms = find_values(asked, notation_of(language.code)), language.terms(asked)
         self._open_ended = not question or _OPEN_ENDED.search(question) is not None
 
+    def reads(self, language: Language) -> bool:
+        return language.is_checked
+
     def alike(self, sample: Sample, others: Sequence[Sample]) -> list[bool]:
-        left = [other for other in others if not values_clash(sample.gist, other.gist, self._question)]
+        left = [other for other in others if not values_clash(sample.values, other.values, self._asked_values)]
         left.sort(key=lambda other: -len(sample.terms & other.terms) / (len(sample.terms | other.terms) or 1))
         found: set[Sample] = set()
         patience = _PATIENCE if len(sample.claims) < _LONG or not self._open_ended else _PATIENCE_IF_LONG
@@ -45,14 +50,14 @@ class Entailment:
                 break
             found.update(more)
         # A vague sample is like several that contradict one another, so the first that says more speaks for it.
-        said = sample.terms.union(terms(self._question))
+        said = sample.terms.union(self._asked_terms)
         fuller = [other for other in others if other in found and other.terms - said]
         found.difference_update([other for other in fuller[1:] if not self._claims_hold(fuller[0], other, 0)])
         return [other in found for other in others]
 
     def _entail_each_other(self, sample: Sample, others: Sequence[Sample]) -> list[Sample]:
         # The one that says less is the premise first: that is the likelier to fail, which saves the call back.
-        pairs = {other: sorted((sample, other), key=lambda one: len(terms(one.gist))) for other in others}
+        pairs = {other: sorted((sample, other), key=lambda one: len(one.language.terms(one.gist))) for other in others}
         for premise, claimant in ((0, 1), (1, 0)):
             asked = [(pairs[other][premise], self.stances.gist(pairs[other][claimant])) for other in others]
             others = list(compress(others, (stance.supports > LIKELY for stance in self.stances.take(asked))))

@@ -13,10 +13,10 @@ from upheld.consistency.reasoning import split_sample
 from upheld.domain.case import Source
 from upheld.verification.answer.claims import Piece, Shape
 from upheld.verification.english.smalltalk import REFUSAL, asserts_nothing
-from upheld.verification.english.words import terms
 from upheld.verification.index import SourceIndex
-from upheld.verification.languages import detect
-from upheld.verification.values import Value, find_values
+from upheld.verification.languages import ENGLISH, Language, detect, dialogue
+from upheld.verification.languages.length import word_count
+from upheld.verification.values import Value, find_values, notation_of
 from upheld.verification.values.dates import spell_dates
 
 _DECLINES = re.compile(
@@ -68,7 +68,17 @@ class Sample:
     is_list: bool
     """Its gist is only the first item of many."""
     refuses: bool
-    readable: bool
+    language: Language
+
+    @property
+    def readable(self) -> bool:
+        """Whether an NLI model of ours reads its language."""
+        return self.language.is_checked
+
+    @cached_property
+    def values(self) -> list[Value]:
+        """Those of its gist."""
+        return find_values(self.gist, notation_of(self.language.code))
 
     @property
     def statements(self) -> list[str]:
@@ -78,7 +88,7 @@ class Sample:
     @cached_property
     def terms(self) -> frozenset[str]:
         """The stems of its content words."""
-        return frozenset(terms(self.wording))
+        return frozenset(self.language.terms(self.wording))
 
     @cached_property
     def index(self) -> SourceIndex:
@@ -86,24 +96,29 @@ class Sample:
         return SourceIndex([Source(id="sample", text=self.text)])
 
 
-def read_sample(text: str) -> Sample:
-    """Never fails. Only a text that is blank, or all reasoning, has no wording."""
+def read_sample(text: str, question: str | None = None) -> Sample:
+    """Never fails. Only a text that is blank, or all reasoning, has no wording.
+
+    A sample that is too short to show its language is taken to be in that of the question.
+    """
     pieces, text = split_sample(text.encode(errors="replace").decode())
     worded = [piece for piece in pieces if piece.words]
-    asserting = [piece for piece in worded if _asserts(piece)]
-    refuses = _is_refusal(worded, asserting)
+    prose = " ".join(piece.statement for piece in worded if piece.shape is not Shape.CODE)
+    language = detect(prose, detect(question) if question else None)
+    asserting = [piece for piece in worded if _asserts(piece, language)]
+    refuses = _is_refusal(worded, asserting, language)
     # "Hello" or "Sure" may be the very answer that was asked for.
     claims = [] if refuses else asserting or worded
     gist, is_list = _gist(claims)
     return Sample(
         text=text,
-        wording=wording(" ".join(piece.statement for piece in claims or worded)) or text.strip(),
+        wording=wording(" ".join(piece.statement for piece in claims or worded), language) or text.strip(),
         pieces=tuple(pieces),
         claims=tuple(claims),
         gist=gist or text.strip(),
         is_list=is_list,
         refuses=refuses,
-        readable=detect(gist).is_english,
+        language=language,
     )
 
 
@@ -121,11 +136,11 @@ def best_spellings(samples: Iterable[Sample]) -> dict[str, Sample]:
     return best
 
 
-def wording(text: str) -> str:
+def wording(text: str, language: Language = ENGLISH) -> str:
     """A text's words, symbols and values, in order, in one spelling."""
     text = spell_dates(unicodedata.normalize("NFKC", text))
     tokens: list[str] = []
-    values = find_values(text)
+    values = find_values(text, notation_of(language.code))
     # The "a" of "a week" is a value.
     article = None if values and values[0].start == 0 else _ARTICLE.match(text)
     position = article.end() if article else 0
@@ -144,15 +159,19 @@ def _spelling(value: Value, text: str) -> str:
     return f"{value.amount:.15g}{value.dimension}" + (f" {value.year}" if value.year else "")
 
 
-def _asserts(piece: Piece) -> bool:
+def _asserts(piece: Piece, language: Language) -> bool:
     statement = piece.statement.replace("’", "'")
     if piece.shape is Shape.CODE:
         return True
-    return not (asserts_nothing(statement) or _declines(statement) or _PREAMBLE.fullmatch(statement))
+    if not language.is_english:
+        return not (dialogue.asserts_nothing(statement, language) or dialogue.only_assents(statement, language))
+    return not (asserts_nothing(statement) or _declines(statement, language) or _PREAMBLE.fullmatch(statement))
 
 
-def _declines(statement: str) -> bool:
+def _declines(statement: str, language: Language) -> bool:
     """In "I am not sure, but it is Paris" there is an answer."""
+    if not language.is_english:
+        return dialogue.refuses(statement, language)
     statement = statement.replace("’", "'")
     found = REFUSAL.search(statement) or _DECLINES.search(statement)
     return found is not None and not _answers_anyway(statement[found.end() :])
@@ -162,10 +181,10 @@ def _answers_anyway(rest: str) -> bool:
     return bool(_GOES_ON.search(rest) or _CONCLUDES.search(rest)) and not _ADVISES.search(rest)
 
 
-def _is_refusal(pieces: list[Piece], asserting: list[Piece]) -> bool:
+def _is_refusal(pieces: list[Piece], asserting: list[Piece], language: Language) -> bool:
     """It declines before it asserts anything, and what follows is no more than advice."""
     opening = pieces[: pieces.index(asserting[0])] if asserting else pieces
-    declines = any(_declines(piece.statement) for piece in opening)
+    declines = any(_declines(piece.statement, language) for piece in opening)
     return declines and (not asserting or any(_ADVISES.search(piece.statement) for piece in asserting))
 
 
@@ -184,9 +203,9 @@ def _gist(claims: list[Piece]) -> tuple[str, bool]:
 
 
 def _gist_of_list(items: list[str]) -> tuple[str, bool]:
-    if len(items) > _SHORT_ITEMS or any(len(item.split()) > _SHORT_ITEM_WORDS for item in items):
+    if len(items) > _SHORT_ITEMS or any(word_count(item) > _SHORT_ITEM_WORDS for item in items):
         return items[0], len(items) > 1
-    return ", ".join(item.rstrip(".,;") for item in items), False
+    return ", ".join(item.rstrip(".,;。，、；") for item in items), False
 
 
 def _without_elaboration(statement: str) -> str:

@@ -4,6 +4,8 @@ import math
 
 import regex
 
+from upheld.verification.languages.scripts import HAS_UNSPACED, ends_in_a_word
+
 SECONDS = 1.0
 MAX_CHARACTERS = 5_000
 
@@ -34,8 +36,13 @@ def matches(criterion: str, text: str) -> bool:
 
 def alternative(phrase: str) -> str:
     """What a criterion takes on at its end to match a phrase as whole words too."""
-    start, end = (r"\b" if character.isalnum() else "" for character in (phrase[0], phrase[-1]))
+    start, end = (r"\b" if _is_in_a_spaced_word(character) else "" for character in (phrase[0], phrase[-1]))
     return f"|{start}{regex.escape(phrase, literal_spaces=True)}{end}"
+
+
+def _is_in_a_spaced_word(character: str) -> bool:
+    """Chinese and Japanese have no boundary between words for a regex to find."""
+    return ends_in_a_word(character) and not HAS_UNSPACED.match(character)
 
 
 def widened(criterion: str, phrase: str) -> str | None:

@@ -21,7 +21,7 @@ from upheld.drift.suite import Test
 from upheld.errors import InputError
 from upheld.providers.yaml_files import YamlFile, null_and_merge_only
 from upheld.text_files import replace_text
-from upheld.verification.english.words import NEGATION, terms
+from upheld.verification.languages import detect
 
 _LONGEST_PHRASE = 80
 _MOST_PHRASES = 3
@@ -46,8 +46,9 @@ def _is_telling(phrase: str, others: Sequence[str]) -> bool:
     """It is short, it says something, and none of the other texts has it."""
     if len(phrase) > _LONGEST_PHRASE or not phrase.isprintable():
         return False
-    is_denial = NEGATION.search(phrase) is not None and " " in phrase
-    return bool(terms(phrase) or is_denial) and not any(phrase.casefold() in other for other in others)
+    language = detect(phrase)
+    is_denial = language.negates(phrase) and " " in phrase
+    return bool(language.terms(phrase) or is_denial) and not any(phrase.casefold() in other for other in others)
 
 
 def widen(tests: Sequence[dict[str, Any]], test_name: str, phrase: str) -> int | None:

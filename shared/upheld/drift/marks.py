@@ -98,13 +98,13 @@ def _unfaithful(result: Result) -> tuple[str, ...]:
 
 def coverage(test: Test, wanted: str, answer: str, verifier: "Verifier") -> tuple[bool | None, float | None]:
     """Whether an answer says what `wanted` does, and what share of it. Both are None if that cannot be checked."""
-    ours, theirs = read_sample(answer), read_sample(wanted)
+    ours, theirs = read_sample(answer, test.prompt), read_sample(wanted, test.prompt)
     if ours.wording == theirs.wording or (ours.refuses and theirs.refuses):
         return True, 1.0
     if ours.refuses or theirs.refuses:
         return False, 0.0
     if not (ours.readable and theirs.readable):
-        # The model reads only English. That the wanted words are there proves nothing: they may be denied.
+        # No model of ours reads it. That the wanted words are there proves nothing: they may be denied.
         return None, None
     stances = Stances(verifier.scorer, test.prompt)
     taken = stances.take([(ours, statement) for statement in stances.statements(theirs) or [stances.gist(theirs)]])

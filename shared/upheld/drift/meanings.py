@@ -11,7 +11,7 @@ from upheld.consistency.clusters import cluster
 from upheld.consistency.entailment import Entailment
 from upheld.drift.suite import Test
 from upheld.inference.pairs import Scorer
-from upheld.verification.english.words import words
+from upheld.verification.languages.scripts import tokens
 
 _FENCED = re.compile(r"```\w*\s*\n(.*)```", re.DOTALL)
 
@@ -23,7 +23,7 @@ def meanings(test: Test, answers: Sequence[str], scorer: Scorer) -> list[int]:
         values = [_canonical(answer) for answer in answers]
         numbers = {value: number for number, (value, _) in enumerate(Counter(sorted(values)).most_common())}
         return [numbers[value] for value in values]
-    return cluster(answers, Entailment(scorer, test.prompt))
+    return cluster(answers, Entailment(scorer, test.prompt), test.prompt)
 
 
 def json_value(answer: str) -> Any:
@@ -40,7 +40,7 @@ def mean_jaccard(answers: Sequence[str]) -> float | None:
     """The overlap of two answers' words, averaged over all pairs. None for fewer than two answers."""
     if len(answers) < 2:
         return None
-    counts = Counter(frozenset(words(answer) or [answer]) for answer in answers)
+    counts = Counter(frozenset(tokens(answer) or [answer]) for answer in answers)
     equal = sum(count * (count - 1) / 2 for count in counts.values())
     unequal = sum(counts[a] * counts[b] * len(a & b) / len(a | b) for a, b in combinations(counts, 2))
     return (equal + unequal) / (len(answers) * (len(answers) - 1) / 2)

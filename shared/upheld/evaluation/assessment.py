@@ -152,7 +152,8 @@ def _grounding(case: Case) -> Measure:
     answer = case.answer
     if has_markers(answer):
         answer = without_markers(answer, [source.id for source in case.sources])
-    said = shared_term_set(answer) - {NOT}
+    sources = source_terms(case)
+    said = shared_term_set(answer, sources.language) - {NOT}
     if not said:
         return "the answer has no content words"
-    return len(said & source_terms(case).pooled) / len(said)
+    return len(said & sources.pooled) / len(said)

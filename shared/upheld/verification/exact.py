@@ -87,7 +87,7 @@ class ExactNames:
             return False
         if not self._language.is_english:
             # We cannot tell a suggested name from a stated one, nor how far a negation reaches.
-            may_deny = name.role is not Role.URL and self._language.negations.occur_in(self._language.fold(statement))
+            may_deny = name.role is not Role.URL and self._language.negates(statement)
             return not may_deny and self._is_wrong(name, in_code=False)
         must_exist = name.role is Role.FUNCTION or (name.role is Role.WORD and is_compound(name.text))
         return self._is_wrong(name, in_code=False) or (must_exist and not MAY_HAVE_NEW_NAMES.search(statement))

@@ -53,7 +53,7 @@ class EmbeddingsJudge:
 
 
 def _judge(statement: str, nearest: str, cosine: float, sources: SourceTerms) -> tuple[Label, str]:
-    said = term_set(statement)
+    said = term_set(statement, sources.language)
     if not detect(statement, detect(nearest)).is_english:
         return Label.UNCHECKED, "the model does not read this language"
     if cosine < _SUPPORTED_FROM:

@@ -16,11 +16,13 @@ def new_specific(statement: str, missing: Terms, sources: SourceTerms, question:
     if has_number(missing):
         return "a number"
     for word in _AFTER_A_NUMBER.findall(statement):
-        unit = UNITS.get(word.lower())
+        unit = UNITS.get(word.lower()) if sources.language.is_english else None
         if unit and (spellings := _spellings(unit)) & missing and spellings.isdisjoint(sources.pooled):
             return "a unit"
-    names = missing & term_set(" ".join(_NAME.findall(statement)))
-    return "a name" if names and names - term_set(question or "") else None
+    if sources.language.capitalises_nouns:
+        return None
+    names = missing & term_set(" ".join(_NAME.findall(statement)), sources.language)
+    return "a name" if names and names - term_set(question or "", sources.language) else None
 
 
 @cache

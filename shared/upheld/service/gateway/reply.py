@@ -6,6 +6,7 @@ import orjson
 
 from upheld.service.gateway.protocols.adapter import Adapter, Slot
 from upheld.store.columns import Json
+from upheld.verification.languages.scripts import HAS_UNSPACED
 
 _ENDS_A_SENTENCE = ".!?:"
 
@@ -62,6 +63,8 @@ class Reply:
         if part == self._latest_part or not self.answer:
             return ""
         last = self.answer[-1]
+        if HAS_UNSPACED.search(last + text[0]):
+            return ""
         return "\n" if text[0].isalnum() and (last.isalnum() or last in _ENDS_A_SENTENCE) else ""
 
 

@@ -43,7 +43,7 @@ def _checked(code: str) -> Language:
     for name, text in written.items():
         if _TYPES[name] is Phrases:
             written[name] = Phrases((" ".join(phrase.split()) for phrase in fold(text, folds).split(",")), joined)
-        elif _TYPES[name] is not str:
+        elif _TYPES[name] == frozenset[str]:
             written[name] = frozenset(fold(text, folds).split())
     return Language(code=code, is_checked=True, folds=folds, **written)
 

@@ -58,10 +58,9 @@ def language_of_turns(turns: Sequence[str]) -> Language | None:
 
 def is_plainly_english(text: str) -> bool:
     """A quick test that most English sentences pass, and that one with an English title in it does not."""
-    words = text.lower().split()
-    return 5 * sum(map(ONLY_ENGLISH.__contains__, words)) >= len(words) > 0 and not any(
-        word.istitle() and word.lower() in ONLY_ENGLISH for word in text.split()[1:3]
-    )
+    words = (text[:1].lower() + text[1:]).split()
+    found = sum(map(ONLY_ENGLISH.__contains__, words))
+    return found > 0 and len(words) <= (5 if found == 1 else 8 * found)
 
 
 def _outweighing_latin(clues: Clues, expected: Language | None) -> list[str]:
@@ -125,6 +124,8 @@ def _may_not_be_english(clues: Clues, expected: Language | None) -> bool:
         return known > needed
     unknown = set(clues.strange).intersection(clues.uncapitalised)
     has_accents = not "".join(unknown).isascii()
+    if known == 1 and 2 * len(clues.strange) <= len(clues.words):
+        return False  # "Co" and "lat" are Polish words, but not among so many English ones.
     if known and known + has_accents + (len(unknown) >= _FEWEST_UNKNOWN) > needed:
         return True
     is_mostly_strange = len(clues.strange) > 2 * (len(clues.words) - len(clues.strange))

@@ -57,16 +57,18 @@ def asserts_nothing(statement: str, language: Language) -> bool:
         return True
     if any(map(str.isnumeric, rest)):
         return False
-    return _is_a_bare_refusal(rest, language) or _is_a_plain_question(statement, language)
+    return refuses(statement, language) or _is_a_plain_question(statement, language)
+
+
+def refuses(statement: str, language: Language) -> bool:
+    """Whether it declines to answer, and says no more."""
+    folded = _without_courtesies(statement, language)
+    rest = language.refusals.taken_from(folded)
+    return rest != folded and not language.terms(rest) and not language.yes_or_no.occur_in(rest)
 
 
 def _without_courtesies(text: str, language: Language) -> str:
     return language.courtesies.taken_from(language.fold(text).replace(", ", " "))
-
-
-def _is_a_bare_refusal(folded: str, language: Language) -> bool:
-    rest = language.refusals.taken_from(folded)
-    return rest != folded and not language.terms(rest) and not language.yes_or_no.occur_in(rest)
 
 
 def _is_a_plain_question(statement: str, language: Language) -> bool:

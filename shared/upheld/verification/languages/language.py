@@ -11,7 +11,7 @@ import Stemmer
 from upheld import text_caches
 from upheld.verification.english import words as english
 from upheld.verification.languages.phrases import Phrases
-from upheld.verification.languages.scripts import HAS_UNSPACED, runs
+from upheld.verification.languages.scripts import HAS_UNSPACED, pairs, runs
 
 _NONE = Phrases()
 _SHORTEST_IN_HIRAGANA = 3
@@ -33,6 +33,7 @@ class Language:
     """Its alphabet, less a to z. Empty where that would not tell it from its neighbours."""
     folds: Mapping[int, str] = field(default_factory=dict)
     """Characters that writers use for one another, or leave out."""
+    capitalises_nouns: bool = False
     stemmer: str = ""
     """The name of its Snowball algorithm."""
     stop_words: frozenset[str] = frozenset()
@@ -104,9 +105,14 @@ class Language:
             return english.ANAPHOR.search(opening) is not None
         return self.pronouns.occur_in(self.fold(opening))
 
+    def negates(self, text: str) -> bool:
+        if self.is_english:
+            return english.NEGATION.search(text) is not None
+        return self.negations.occur_in(self.fold(text))
+
     def _terms_of(self, word: str) -> list[str]:
         if HAS_UNSPACED.match(word):
-            return _pairs(word)
+            return [] if "ぁ" <= word[0] <= "ゖ" and len(word) < _SHORTEST_IN_HIRAGANA else pairs(word)
         if word.isascii() and (self.is_english or self.script != "Latin"):
             return english.terms(word)  # Names and borrowed words then find their like in English text.
         return [_stem(word, self.stemmer) if self.stemmer and not word.isdigit() else word]
@@ -118,12 +124,6 @@ class Language:
 
 def fold(text: str, folds: Mapping[int, str]) -> str:
     return unicodedata.normalize("NFKC", text).casefold().replace("’", "'").translate(folds)
-
-
-def _pairs(run: str) -> list[str]:
-    if "ぁ" <= run[0] <= "ゖ" and len(run) < _SHORTEST_IN_HIRAGANA:
-        return []
-    return [run[start : start + 2] for start in range(max(1, len(run) - 1))]
 
 
 @lru_cache(maxsize=1 << 16)

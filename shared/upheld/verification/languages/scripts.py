@@ -25,6 +25,16 @@ def runs(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
+def pairs(run: str) -> list[str]:
+    """Each two characters in a row, which stand in for words where there are no spaces."""
+    return [run[start : start + 2] for start in range(max(1, len(run) - 1))]
+
+
+def tokens(text: str) -> list[str]:
+    """The words of a text in lower case, or its pairs of characters where it has no spaces."""
+    return [token for run in runs(text.casefold()) for token in (pairs(run) if HAS_UNSPACED.match(run) else [run])]
+
+
 def ends_in_a_word(text: str) -> bool:
     """Whether no punctuation closes it. A Devanagari word may end in a mark, which is no letter."""
     return _WORD.match(text[-1:]) is not None

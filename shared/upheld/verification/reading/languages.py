@@ -33,9 +33,9 @@ class Labeller:
             self.passages.append(_in(language, sentence))
 
 
-def language_of_document(source: str) -> Language:
+def language_of_document(source: str, expected: Language | None = None) -> Language:
     """The language that it opens in. JSON counts as English."""
-    return ENGLISH if _JSON.match(source) else detect(source)
+    return ENGLISH if _JSON.match(source) else detect(source, expected)
 
 
 def language_of_value(text: str, around: Language) -> Language:
