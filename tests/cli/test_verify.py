@@ -13,7 +13,7 @@ EXAMPLE = ROOT / "examples/support-bot.jsonl"
 SOURCE = "Repairs are finished in 6 to 8 working days."
 TRUE = {"sources": [SOURCE], "answer": SOURCE}
 FALSE = {"sources": [SOURCE], "answer": "Repairs are finished in 2 to 3 working days."}
-UNREADABLE = {"sources": [SOURCE], "answer": "修理は二日から三日で終わります。"}
+UNREADABLE = {"sources": [SOURCE], "answer": "수리는 보통 영업일 기준 이틀에서 사흘이 걸립니다."}
 
 
 def lines(*rows):

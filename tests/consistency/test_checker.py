@@ -100,9 +100,9 @@ def test_a_long_answer_is_compared_claim_by_claim(checker):
     assert result.risk > 0.7
 
 
-def test_another_language_is_compared_by_wording_alone_and_says_so(checker):
-    assert checker.check(["Столица — Париж."] * 3).verdict is Stability.STABLE
-    assert checker.check(["Столица — Париж.", "Это Париж.", "Столица — Лион."]).verdict is Stability.UNCHECKED
+def test_an_unchecked_language_is_compared_by_wording_alone_and_says_so(checker):
+    assert checker.check(["수도는 파리입니다."] * 3).verdict is Stability.STABLE
+    assert checker.check(["수도는 파리입니다.", "파리입니다.", "수도는 리옹입니다."]).verdict is Stability.UNCHECKED
 
 
 def test_bad_samples_are_an_error_that_names_the_field(checker):

@@ -18,9 +18,11 @@ class Constant:
     def __init__(self, entailment):
         self.answer = Score(entailment=entailment, contradiction=0, neutral=1 - entailment)
         self.calls = 0
+        self.pairs = []
 
     def score(self, pairs):
         self.calls += len(pairs)
+        self.pairs += pairs
         return [self.answer] * len(pairs)
 
 
@@ -118,3 +120,25 @@ def test_any_texts_can_be_clustered(texts):
     labels = cluster(texts, Entailment(Constant(1), "What is it?"))
     assert len(labels) == len(texts)
     assert set(labels) == set(range(len(set(labels))))
+
+
+@pytest.mark.parametrize(
+    ("question", "texts", "multilingual"),
+    [
+        ("¿Cuál es la capital de Francia?", ["París", "Lyon"], True),
+        ("What is the capital of France?", ["Paris", "法国的首都是巴黎。"], True),
+        ("Which opera has a drinking song?", ["La Traviata", "la boheme"], False),
+    ],
+)
+def test_samples_go_to_the_model_that_reads_their_language(question, texts, multilingual):
+    model = Constant(0)
+    cluster(texts, Entailment(model, question), question)
+    assert {pair.multilingual for pair in model.pairs} == {multilingual}
+
+
+def test_a_sample_is_read_in_the_language_of_its_question():
+    question = "Wie hoch ist die Gebühr?"
+    texts = ["1.500 €", "Gerne! 1500 €.", "1,50 €", "Das weiß ich nicht.", "Tut mir leid, ich weiß es nicht."]
+    first, same, other, refusal, other_refusal = cluster(texts, Entailment(Constant(1), question), question)
+    assert (first, refusal) == (same, other_refusal)
+    assert len({first, other, refusal}) == 3

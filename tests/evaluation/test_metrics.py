@@ -128,6 +128,44 @@ def test_citations_are_graded(answer, listed, validity, completeness, support):
     assert found == [validity, completeness, support]
 
 
+@pytest.mark.parametrize(
+    ("source", "right", "wrong"),
+    [
+        ("维修需要六个工作日，运费由商家承担。", "您好！运费由商家承担。", "运费不由商家承担。"),
+        ("修理には6日かかります。送料は無料です。", "修理は6日です。", "修理は8日です。"),
+        (
+            "Die Reparatur kostet 1.250,50 € und dauert zwei Tage.",
+            "Die Reparatur kostet 1250,5 €.",
+            "Es sind 125,05 €.",
+        ),
+        (
+            "Los envíos a las islas no son gratis.",
+            "El envío a las islas no es gratis.",
+            "El envío a las islas es gratis.",
+        ),
+    ],
+)
+def test_the_lexical_judge_reads_other_languages(source, right, wrong):
+    found = [result_of(sources=[source], answer=answer)["metrics"]["faithfulness"] for answer in (right, wrong)]
+    assert found == [1, 0]
+
+
+def test_the_lexical_judge_cannot_compare_words_across_languages():
+    case = result_of(answer="Los pedidos se envían sin coste alguno.")
+    assert "not in the language of the sources" in case["error"]
+
+
+def test_a_refusal_in_another_language_is_an_abstention():
+    case = result_of(answer="Lo siento, no tengo esa información.")
+    assert case["metrics"]["abstention_rate"] == 1
+
+
+def test_relevance_and_grounding_need_no_spaces():
+    case = result_of(question="运费多少？", sources=["运费由商家承担。"], answer="商家承担运费。")
+    assert case["metrics"]["answer_relevance"] > 0
+    assert case["metrics"]["answer_grounding"] > 0.5
+
+
 def test_coverage_recall_relevance_and_grounding():
     case = result_of(
         question="Which orders ship free?",
@@ -148,7 +186,7 @@ def test_coverage_recall_relevance_and_grounding():
 
 @pytest.mark.parametrize("judge", ["checker", "embeddings"])
 def test_an_answer_that_cannot_be_checked_is_an_error_and_no_score(judge):
-    case = result_of(judge, sources=["送料は無料です。"], answer="修理は二日から三日で終わります。")
+    case = result_of(judge, sources=["배송은 무료입니다."], answer="수리는 보통 영업일 기준 이틀에서 사흘이 걸립니다.")
     assert (case["metrics"]["score"], case["passed"]) == (None, None)
     assert "could be checked" in case["error"]
 

@@ -13,7 +13,7 @@ SOURCES = ["The team plan costs $4.50 a seat. Repairs are finished in 6 to 8 wor
 TRUE = "The team plan costs $4.50 a seat."
 FALSE = "Repairs are finished in 2 to 3 working days."
 LATER = "The shop opens at 9 am."
-UNREADABLE = "维修通常需要两到三个工作日才能完成，请耐心等待。"
+UNREADABLE = "수리는 보통 영업일 기준 이틀에서 사흘이 걸립니다."
 ANSWER = f"{TRUE} {FALSE} {LATER}"
 
 FRAGMENTS = [

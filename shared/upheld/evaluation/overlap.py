@@ -8,7 +8,6 @@ from functools import cache, cached_property, lru_cache
 from upheld import text_caches
 from upheld.domain.case import Case
 from upheld.verification.languages import ENGLISH, Language, detect
-from upheld.verification.languages.detection import is_plainly_english
 from upheld.verification.reading.languages import language_of_document
 from upheld.verification.values import find_values, notation_of
 
@@ -83,11 +82,7 @@ class SourceTerms:
 
 @lru_cache(maxsize=4)
 def _language_of(answer: str, question: str | None) -> Language:
-    return (
-        ENGLISH
-        if answer.isascii() and is_plainly_english(answer)
-        else detect(answer, detect(question) if question else None)
-    )
+    return detect(answer, _language_of(question, None) if question else None)
 
 
 _source_terms = lru_cache(maxsize=4)(SourceTerms)
@@ -110,7 +105,7 @@ def has_number(found: Iterable[str]) -> bool:
 
 def word_relevance(question: str, texts: Sequence[str]) -> list[float] | None:
     """The share of the question's terms that each text has. None for a question with no terms."""
-    language = detect(question)
+    language = _language_of(question, None)
     asked = term_set(question, language) - {NOT}
     return [len(asked & shared_term_set(text, language)) / len(asked) for text in texts] if asked else None
 

@@ -3,10 +3,11 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import regex
 
+from upheld import text_caches
 from upheld.verification.english.words import STOPWORDS, related, stem, vocabulary
 from upheld.verification.languages.catalogue import foreign_languages
 from upheld.verification.languages.language import Language
@@ -66,8 +67,12 @@ class Clues:
         return votes_of(self.words)
 
 
+@lru_cache(maxsize=1 << 14)
 def is_english_word(word: str) -> bool:
     return word in STOPWORDS or (len(word) > 2 and bool(related(stem(word))))
+
+
+text_caches.register(is_english_word.cache_clear)
 
 
 def votes_of(words: Iterable[str]) -> Counter[Language]:

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 import regex
 
 from upheld.verification.languages.catalogue import ENGLISH, foreign_languages, language_of
-from upheld.verification.languages.clues import ONLY_ENGLISH, Clues, votes_of
+from upheld.verification.languages.clues import ONLY_ENGLISH, Clues, is_english_word, votes_of
 from upheld.verification.languages.language import Language
 from upheld.verification.languages.length import WORD_SIZE, size
 from upheld.verification.languages.likelihood import likeliest
 from upheld.verification.languages.scripts import HAS_UNSPACED, HIRAGANA, KATAKANA, runs
 
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--[\p{Latin}\p{Common}]]", regex.V1)
+_LOWER_CASE_WORD = re.compile(r"\b[a-z]+\b")
 _KANA = re.compile(f"[{HIRAGANA}{KATAKANA}]")
 _CHINESE_GRAMMAR = re.compile("[是您你們這嗎呢吧]")
 _PUNCTUATION_OF_CODE = re.compile(r"[{}|<>]|\w\(")
@@ -36,7 +37,9 @@ def detect(text: str, expected: Language | None = None) -> Language:
     """
     text = text[:_LONGEST]
     has_other_script = not text.isascii() and _OTHER_SCRIPT.search(text) is not None
-    if not has_other_script and is_plainly_english(text):
+    if not has_other_script and _is_plainly_english(text):
+        return ENGLISH
+    if (expected is None or expected.is_english) and text.isascii() and _has_mostly_english_words(text):
         return ENGLISH
     clues = Clues(text)
     if has_other_script and (foreign := _outweighing_latin(clues, expected)):
@@ -56,11 +59,17 @@ def language_of_turns(turns: Sequence[str]) -> Language | None:
     return language
 
 
-def is_plainly_english(text: str) -> bool:
+def _is_plainly_english(text: str) -> bool:
     """A quick test that most English sentences pass, and that one with an English title in it does not."""
     words = (text[:1].lower() + text[1:]).split()
     found = sum(map(ONLY_ENGLISH.__contains__, words))
     return found > 0 and len(words) <= (5 if found == 1 else 8 * found)
+
+
+def _has_mostly_english_words(text: str) -> bool:
+    """Its first word and those in lower case, that is. It saves the closer look at names and code."""
+    words = _LOWER_CASE_WORD.findall(text[:1].lower() + text[1:])
+    return len(words) > 1 and sum(map(is_english_word, words)) >= (1 - _MOST_STRANGE) * len(words)
 
 
 def _outweighing_latin(clues: Clues, expected: Language | None) -> list[str]:
