@@ -112,6 +112,11 @@ def test_a_claim_follows_its_conversation_unless_its_words_show_another_language
     assert languages(answer, question) == expected
 
 
+def test_a_claim_from_the_foreign_half_of_a_page_is_not_english():
+    page = "Delivery is free for all of our customers, and it takes two days.\n\nEl envío es gratis y tarda dos días."
+    assert languages("El envío es gratis.", "Is delivery free?", page) == ["es"]
+
+
 def test_a_stream_gives_each_claim_the_same_language():
     answer = "No. El envío es gratis. Total: 0 €\nIt takes two days. No."
     reader = AnswerReader(Case(answer="", question="¿Cuesta algo el envío?", sources=[SOURCE]))

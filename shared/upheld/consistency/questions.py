@@ -13,6 +13,8 @@ from upheld.domain.case import Identifier, Text
 from upheld.errors import NOT_BLANK, ModelError
 from upheld.providers import Chat, Prompt, Reply, Usage, as_data, ask_json
 from upheld.providers.connections import Name, require_unique
+from upheld.verification.languages import detect
+from upheld.verification.values import find_values, notation_of
 
 if TYPE_CHECKING:
     from upheld.consistency.checker import ConsistencyChecker
@@ -120,7 +122,10 @@ def paraphrase(question: str, model: Chat) -> list[str]:
     asked = ask_json(model, prompt, _Paraphrases, mend=_close_list)
     texts = {wording(text): text.replace("\0", "").strip() for text in (asked.value.questions if asked.value else ())}
     new = [text for key, text in texts.items() if key not in ("", wording(question))]
-    if kept := [text for text in new if not values_clash(question, text) and len(text) <= MAX_CHARACTERS]:
+    notation = notation_of(detect(question).code)
+    asked_about = find_values(question, notation)
+    kept = [text for text in new if len(text) <= MAX_CHARACTERS]
+    if kept := [text for text in kept if not values_clash(asked_about, find_values(text, notation))]:
         return kept[:PARAPHRASES]
     raise ModelError(f"The cross-exam got no paraphrase. {asked.error or 'Each repeated or changed the question.'}")
 

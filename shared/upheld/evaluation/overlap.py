@@ -34,6 +34,8 @@ class _TokenTerms(dict[str, Terms]):
         text = unicodedata.normalize("NFC", token if _NUMBER.search(token) else _in_digits(token, language))
         numbers = [_NUMBER_MARK + _plain_number(number, language) for number in _NUMBER.findall(text)]
         negation = [NOT] if language.negates(token) else []
+        if negation and not language.is_english:
+            text = language.negations.taken_from(language.fold(text))
         found = frozenset([*language.terms(_NUMBER.sub(" ", text)), *numbers, *negation])
         if len(self) >= _MOST_TOKENS:
             self.clear()

@@ -9,11 +9,14 @@ from upheld.verification.answer.pieces import Piece, Shape
 from upheld.verification.languages import ENGLISH, Language, detect, size
 from upheld.verification.languages.clues import Clues
 from upheld.verification.languages.detection import language_of_turns
+from upheld.verification.languages.length import word_count
+from upheld.verification.languages.scripts import HAS_UNSPACED
 from upheld.verification.reading.languages import language_of_document
 
 _JSON_NUMBER = re.compile(r'":\s*-?[\d.]+[\s,\]}]*\Z')
 _SHORTEST_TO_SWITCH = 12
 """Characters. After no more than "Voilà!" or "Yes.", the conversation is in the language that it was."""
+_END = 400
 _MOST_BORROWED = 6
 """Words of a dish or a title."""
 
@@ -43,7 +46,7 @@ class AnswerLanguage:
 
     def _is_borrowed(self, said: str) -> bool:
         """Whether its strange words, if it has any, stand in English evidence: a dish, a title or a command."""
-        if len(said.split()) > _MOST_BORROWED or not (strange := Clues(said).strange):
+        if word_count(said) > _MOST_BORROWED or HAS_UNSPACED.search(said) or not (strange := Clues(said).strange):
             return False
         return all(_has_word(self._english_evidence, word) for word in strange)
 
@@ -60,7 +63,14 @@ class AnswerLanguage:
 
     @cached_property
     def _english_evidence(self) -> str:
-        return " ".join(text.lower() for text in self._evidence if language_of_document(text) == ENGLISH)
+        """Without texts that go on in another language, as a page in two languages does."""
+        in_english = (text for text in self._evidence if language_of_document(text) == ENGLISH)
+        return " ".join(text.lower() for text in in_english if _ends_in_english(text))
+
+
+def _ends_in_english(text: str) -> bool:
+    last_paragraph = text.rstrip()[-_END:].rpartition("\n\n")[2]
+    return text.lstrip().startswith(("{", "[")) or detect(last_paragraph, ENGLISH) == ENGLISH
 
 
 def _has_word(text: str, word: str) -> bool:

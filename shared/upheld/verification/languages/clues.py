@@ -24,10 +24,11 @@ _IDENTIFIER = r"(?<![!-~])[!-~]*?(?:[\d@_\\=]|[A-Za-z][/.][A-Za-z]{2}|--)[!-~]*+
 _NOT_LANGUAGE = regex.compile(f"{_CODE_SPAN}|{_IDENTIFIER}")
 _CAPITALISED = r"\p{Lu}[\p{L}\p{M}]*+"
 _PARTICLE = r"(?:d[aeiou]|de[lnrs]|d[ao]s|dell[ao]|l[ae]s?|los|van|von|[ae]l|en|[ey]|sur|am|bin|ter?)"
-_AFTER_A_WORD = rf"(?<=[\p{{L}}\p{{M}}],?)[ '’-](?:{_PARTICLE}[ -]){{0,2}}{_CAPITALISED}"
+_AFTER_A_WORD = rf"(?<=[\p{{L}}\p{{M}}],?)[ '’-]{_CAPITALISED}"
+_WITH_A_PARTICLE = rf"(?<=\p{{Lu}}\p{{Ll}}{{1,24}}) (?:{_PARTICLE}[ -]){{1,2}}{_CAPITALISED}"
 _WITH_ITS_ARTICLE = rf"\b(?:L[aeo]s?|[AEI]l|D[aeiu]|Del|Van) {_CAPITALISED}"
 _IN_CAPITALS = r"\b\p{Lu}{2,}+\b"
-_NAME = regex.compile(f"{_AFTER_A_WORD}|{_WITH_ITS_ARTICLE}|{_IN_CAPITALS}")
+_NAME = regex.compile(f"{_AFTER_A_WORD}|{_WITH_A_PARTICLE}|{_WITH_ITS_ARTICLE}|{_IN_CAPITALS}")
 
 
 class Clues:

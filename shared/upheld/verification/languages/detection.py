@@ -133,7 +133,7 @@ def _may_not_be_english(clues: Clues, expected: Language | None) -> bool:
         return known > needed
     unknown = set(clues.strange).intersection(clues.uncapitalised)
     has_accents = not "".join(unknown).isascii()
-    if known == 1 and 2 * len(clues.strange) <= len(clues.words):
+    if known == 1 and len(clues.words) - len(clues.strange) >= max(len(clues.strange), _FEWEST_UNKNOWN):
         return False  # "Co" and "lat" are Polish words, but not among so many English ones.
     if known and known + has_accents + (len(unknown) >= _FEWEST_UNKNOWN) > needed:
         return True
