@@ -138,7 +138,7 @@ def test_samples_go_to_the_model_that_reads_their_language(question, texts, mult
 
 def test_a_sample_is_read_in_the_language_of_its_question():
     question = "Wie hoch ist die Gebühr?"
-    texts = ["1.500 €", "Gerne! 1500 €.", "1,50 €", "Das weiß ich nicht.", "Tut mir leid, ich weiß es nicht."]
+    texts = ["1.500 €", "Gerne! 1500 €.", "15,00 €", "Das weiß ich nicht.", "Tut mir leid, ich weiß es nicht."]
     first, same, other, refusal, other_refusal = cluster(texts, Entailment(Constant(1), question), question)
     assert (first, refusal) == (same, other_refusal)
     assert len({first, other, refusal}) == 3

@@ -101,7 +101,7 @@ def _pair(sample: Sample, statement: Statement, asked_in: Language) -> Pair | No
     if not (words(sample.gist) and words(statement.text)):  # The model reads one emoji as any other.
         return None
     values = find_values(statement.text, notation_of(language.code))
-    passages = select(Scope(sample.index), statement.text, values, statement.context).entries
+    passages = select(Scope(sample.index, language=language), statement.text, values, statement.context).entries
     evidence = write_premise(passages, statement.text, values)
     premise, hypothesis = evidence or sample.gist, statement.text + "." * statement.text[-1:].isalnum()
     hypothesis = _in_the_case_of(premise, hypothesis, language)
