@@ -28,7 +28,7 @@ from upheld.judging.excerpts import MOST_CHARACTERS, Excerpt, excerpts, locate
 
 SOURCE = "The shop opens at 9 am. Repairs  take 15 days, or 2.5 days if it’s urgent."
 QUOTE = "Repairs take 15 days"
-FOREIGN = "수리는 보통 영업일 기준 십오 일이 걸립니다."
+FOREIGN = "ጥገናው አብዛኛውን ጊዜ አስራ አምስት ቀናት ይወስዳል።"
 """The local model cannot read it, so it is doubtful whatever the weights."""
 CASE = Case.parse({"sources": [SOURCE, "Parcels arrive on Mondays."], "answer": "Repairs take a fortnight."})
 DOUBTFUL = Claim(text=CASE.answer, start=0, end=25, label=Label.UNSUPPORTED, confidence=0.55, risk=0.6, tier=Tier.NLI)
