@@ -9,6 +9,7 @@ from upheld.verification.derivations.arithmetic.goal import Goal
 from upheld.verification.derivations.arithmetic.operands import Operands, distinct, operand_of
 from upheld.verification.derivations.arithmetic.totals import row
 from upheld.verification.derivations.arithmetic.working import Operand, Step
+from upheld.verification.derivations.wording import around
 from upheld.verification.english import arithmetic as english
 from upheld.verification.english.arithmetic import Cue
 from upheld.verification.english.words import words
@@ -65,7 +66,8 @@ def _running_total(goal: Goal, operands: Operands, own: list[Operand]) -> Iterat
 
 def _compared(goal: Goal, operands: Operands) -> Iterator[Step]:
     """ "2 kg lighter", where the sources have few measures of that kind."""
-    if not goal.figure.kind or not english.COMPARED.match(operands.scene.statement, goal.figure.value.end):
+    phrase = around(operands.scene.statement, goal.figure.value)
+    if not goal.figure.kind or not english.COMPARED.match(phrase.text, phrase.end):
         return
     for pool in (operands.nearby, operands.picked):
         measures = distinct(goal.alike(o for o in pool if o.kind == goal.figure.kind), _MOST_COMPARED + 1)
@@ -158,7 +160,7 @@ def _gaps(measures: list[Operand]) -> Iterator[Step]:
 
 
 def _says(operands: Operands, any_of: frozenset[str]) -> bool:
-    return not any_of.isdisjoint(words(operands.scene.statement))
+    return not any_of.isdisjoint(words(operands.wording))
 
 
 def _stands_with(operand: Operand, any_of: frozenset[str]) -> bool:

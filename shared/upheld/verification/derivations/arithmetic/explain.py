@@ -20,7 +20,11 @@ _CODE_DIGITS = 6
 
 def calculations(scene: Scene) -> Iterator[Finding]:
     """The working behind each value that follows from grounded ones, and the true result where one is miscalculated."""
-    if not scene.values or len(scene.values) > _MOST_VALUES or not (scene.unstated or "=" in scene.statement):
+    if (
+        not scene.values
+        or len(scene.values) > _MOST_VALUES
+        or not (scene.unstated or "=" in scene.statement or "＝" in scene.statement)
+    ):
         return
     operands = Operands(scene)
     for figure in _open(operands):

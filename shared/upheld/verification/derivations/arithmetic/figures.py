@@ -5,10 +5,13 @@ import re
 from dataclasses import dataclass
 
 from upheld.verification.english.arithmetic import SCALES
-from upheld.verification.values import Value, find_values
+from upheld.verification.values import ENGLISH, Notation, Value, find_values
 from upheld.verification.values.units import MONEY
 
 _DIGITS = re.compile(r"\d(?:[\d,]|\ (?=\d{3}\b))*(?:\.(?P<decimals>\d+))?|\.(?P<only_decimals>\d+)")
+_LOCAL_DIGITS = re.compile(r"\d+(?:[.,'’，٫٬]\d+|\s\d{3}(?!\d))*")
+_LOCAL_DECIMALS = re.compile(r"[.,٫](\d\d?)\Z")
+_NO_CENTS = re.compile(r"\A[.,][-–—]+")
 _LETTERS = re.compile(r" ?([A-Za-z]+)")
 _MINUS = re.compile(r"(?:^|[^\w\s%)]|[^\d\s%)] )[-−][$€£¥₹]?\Z")
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -40,6 +43,8 @@ class Figure:
 
     def spell(self, number: float) -> str:
         """Another number in the same spelling, with up to two decimals more where it needs them."""
+        if self.value.language != "en":
+            return self._spell_locally(number)
         digits = _DIGITS.search(self.written)
         if not digits:
             return plain(number)
@@ -51,6 +56,19 @@ class Figure:
         if self.kind == "money" and self.value.figure != self.value.amount:  # It was written in cents.
             shown, decimals = 100 * shown, 0
         return f"{'-' if number < 0 else ''}{before}{shown:,.{decimals}f}{after}"
+
+    def _spell_locally(self, number: float) -> str:
+        """With its own decimal mark, and with no mark between thousands, which every region reads alike."""
+        runs = list(_LOCAL_DIGITS.finditer(self.written))
+        if len(runs) != 1 or (self.kind == "money" and self.value.figure != self.value.amount):
+            return plain(number)
+        digits, shown = runs[0], abs(number) / self.scale
+        decimals = max(0, -round(math.log10(self.step / self.scale)))
+        mark = digits[0][-decimals - 1] if 0 < decimals < len(digits[0]) else "," if "." in digits[0] else "."
+        if not math.isclose(shown, round(shown, decimals), abs_tol=1e-9):
+            decimals = max(decimals, 2)
+        before, after = self.written[: digits.start()].lstrip("-−"), _NO_CENTS.sub("", self.written[digits.end() :])
+        return f"{'-' if number < 0 else ''}{before}{f'{shown:.{decimals}f}'.replace('.', mark)}{after}"
 
 
 def read_figure(text: str, value: Value) -> Figure | None:
@@ -65,6 +83,8 @@ def read_figure(text: str, value: Value) -> Figure | None:
         return None
     if number > 0 and _MINUS.search(text[max(0, value.start - 4) : value.start]):
         number, written = -number, f"-{written}"
+    if value.language != "en":
+        return Figure(value, number, written, *_step_and_scale(written, number))
     digits = _DIGITS.search(written)
     if not digits:
         return Figure(value, number, written, 1.0 if number % 1 == 0 else 0.01, 1.0)
@@ -79,8 +99,19 @@ def read_figure(text: str, value: Value) -> Figure | None:
     return Figure(value, number, written, step if _is_multiple(number, step) else 0.01, scale)
 
 
-def figures_in(text: str) -> list[Figure]:
-    return [figure for value in find_values(text) if (figure := read_figure(text, value))]
+def _step_and_scale(written: str, number: float) -> tuple[float, float]:
+    """In any notation: the digits of "2,5 Mio." are 25, so the last is worth 100,000."""
+    runs = _LOCAL_DIGITS.findall(written)
+    digits = int(re.sub(r"\D", "", runs[0])) if len(runs) == 1 else 0
+    power = math.log10(abs(number) / digits) if digits and number else 0.5
+    if not math.isclose(power, round(power), abs_tol=1e-9):
+        return 1.0 if number % 1 == 0 else 0.01, 1.0
+    step, decimals = 10.0 ** round(power), _LOCAL_DECIMALS.search(runs[0])
+    return step, max(1.0, step * 10 ** len(decimals[1]) if decimals else step)
+
+
+def figures_in(text: str, notation: Notation = ENGLISH) -> list[Figure]:
+    return [figure for value in find_values(text, notation) if (figure := read_figure(text, value))]
 
 
 def plain(number: float) -> str:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from upheld.verification.derivations.arithmetic.figures import Figure
 from upheld.verification.derivations.arithmetic.working import Operand
+from upheld.verification.derivations.wording import in_english
 from upheld.verification.english.arithmetic import CLAUSE_END, NAMES_A_RESULT, Cue, cues, implied_factors
 from upheld.verification.english.words import terms
 from upheld.verification.findings import Scene
 from upheld.verification.values import Value
 
-_FOLLOWED_BY_A_WORD = re.compile(r" [^\W\d]")
+_FOLLOWED_BY_A_WORD = re.compile(r" [^\W\d]|[\u3040-\u9fff]")
 _SHORT_ANSWER = 3
 """Content words. A claim of so few leaves it to the question to say what was worked out."""
 _TELLING = frozenset({Cue.TOTAL, Cue.DIFFERENCE, Cue.AVERAGE})
@@ -85,14 +86,17 @@ class Goal:
 
 
 def goal_of(figure: Figure, scene: Scene) -> Goal:
-    text = f"{scene.context.text} {scene.statement}" if is_short_answer(scene) else scene.statement
-    implied = implied_factors(f"{scene.context.question} {scene.statement}")
+    code = scene.language.code
+    text = in_english(f"{scene.context.text} {scene.statement}" if is_short_answer(scene) else scene.statement, code)
+    implied = implied_factors(in_english(f"{scene.context.question} {scene.statement}", code))
     stands_alone = not figure.kind and not _FOLLOWED_BY_A_WORD.match(scene.statement, figure.value.end)
     spelled_out = {value.figure: value for value in scene.values if value.dimension == "duration"}
     factors = tuple(Operand(n, "", str(n), value=spelled_out.get(n)) for n in implied)
     following = "" if figure.kind or stands_alone else scene.statement[figure.value.end :]
-    noun = frozenset(terms(" ".join(following.split()[:2])))
-    spoken = cues(_clause(scene.statement, figure.value)) if not is_short_answer(scene) else frozenset()
+    noun = frozenset(scene.language.terms(" ".join(following.split()[:2])))
+    spoken = (
+        cues(in_english(_clause(scene.statement, figure.value), code)) if not is_short_answer(scene) else frozenset()
+    )
     return Goal(
         figure, spoken if spoken & _TELLING else cues(text), factors, stands_alone, not subject_terms(scene), noun
     )
@@ -112,7 +116,7 @@ def subject_terms(scene: Scene) -> set[str]:
     for value in reversed(scene.values):
         if value.figure is not None:
             text = f"{text[: value.start]} {text[value.end :]}"
-    return set(terms(text)) - NAMES_A_RESULT
+    return set(scene.language.terms(text)) - NAMES_A_RESULT
 
 
 def percentages(operands: Iterable[Operand]) -> list[Operand]:

@@ -9,6 +9,7 @@ from upheld.domain.conversation import Speaker
 from upheld.verification.derivations.arithmetic.figures import Figure, read_figure
 from upheld.verification.derivations.arithmetic.goal import is_short_answer, subject_terms
 from upheld.verification.derivations.arithmetic.operands import is_stated
+from upheld.verification.derivations.wording import around, notation_of_turns
 from upheld.verification.english.comparisons import ANSWERS_YES_OR_NO, BETWEEN, RANGE, Bound, bound_of, noun_phrase
 from upheld.verification.findings import Finding, Scene
 from upheld.verification.index import Entry
@@ -20,6 +21,7 @@ _LONGEST_TURN = 600
 """A longer turn of the user's is a pasted document, whose figures are not the user's own."""
 _MOST_FIGURES = 4
 _MOST_VALUES = 12
+_OPENING = 12
 _FURTHEST = 20
 """A limit in another unit that is so many times off, as 48 hours is from 7 months, is about something else."""
 
@@ -53,7 +55,7 @@ def limits(scene: Scene) -> Iterator[Finding]:
         return
     kinds = {amount.figure.kind for amount in figures}
     entries, subject = scene.selection.picks[:_MOST_PICKS], subject_terms(scene)
-    if ANSWERS_YES_OR_NO.match(scene.statement):
+    if _answers_yes_or_no(scene):
         # A short answer has few words to find its limit by, so what stands beside the picks counts too.
         entries += scene.selection.entries if is_short_answer(scene) else []
     elif not scene.values:
@@ -64,6 +66,12 @@ def limits(scene: Scene) -> Iterator[Finding]:
         for limit in _limits_on(amount, stated):
             compared.setdefault((amount.size, limit.amount.size), (amount, limit))
     yield from (_compare(*pair) for pair in islice(compared.values(), _MOST_FINDINGS))
+
+
+def _answers_yes_or_no(scene: Scene) -> bool:
+    if scene.language.is_english:
+        return ANSWERS_YES_OR_NO.match(scene.statement) is not None
+    return scene.language.yes_or_no.occur_in(scene.language.fold(scene.statement[:_OPENING]))
 
 
 def _limits_on(amount: _Amount, stated: Sequence[_Limit]) -> list[_Limit]:
@@ -80,11 +88,11 @@ def _users_figures(scene: Scene) -> list[_Amount]:
     """The user's figures; the claim's, where it holds them against a limit; or else those of the record picked."""
     question = scene.context.question
     is_pasted = any(len(entry.source.text) > _LONGEST_TURN for entry in scene.index.users_words[-1:])
-    found = [] if is_pasted else _plain_amounts(question, find_values(question))
+    found = [] if is_pasted else _plain_amounts(question, find_values(question, notation_of_turns(scene)))
     for entry in scene.selection.entries:
         if entry.speaker is Speaker.USER and len(entry.source.text) <= _LONGEST_TURN:
             found += _plain_amounts(entry.passage.text, entry.values)
-    if len(scene.values) > 1 and any(bound_of(scene.statement, v.start, v.end) for v in scene.values[:_MOST_VALUES]):
+    if len(scene.values) > 1 and any(bound_of(*around(scene.statement, v)) for v in scene.values[:_MOST_VALUES]):
         own = _plain_amounts(scene.statement, scene.values)
         found += [amount for amount in own if is_stated(amount.figure.value, scene.index)]
     if not found:
@@ -98,13 +106,13 @@ def _plain_amounts(text: str, values: Sequence[Value]) -> list[_Amount]:
     """Those that are neither limits themselves nor the ends of a range."""
     values = values[:_MOST_VALUES]
     ends = [end for pair in pairwise(values) if RANGE.fullmatch(text, pair[0].end, pair[1].start) for end in pair]
-    amounts = (_amount(text, v) for v in values if v not in ends and not bound_of(text, v.start, v.end))
+    amounts = (_amount(text, v) for v in values if v not in ends and not bound_of(*around(text, v)))
     return [amount for amount in amounts if amount]
 
 
 def _amount(text: str, value: Value) -> _Amount | None:
-    figure = read_figure(text, value)
-    phrase, stems = ("", []) if value.dimension else noun_phrase(text, value.end)
+    figure = None if value.doubtful else read_figure(text, value)
+    phrase, stems = ("", []) if value.dimension or value.language != "en" else noun_phrase(text, value.end)
     told = f"{text[value.start : value.end]} {phrase.partition(' ')[0]}".strip()
     return _Amount(figure, "".join(stems[:1]), told) if figure else None
 
@@ -121,7 +129,7 @@ def _limits_in(entry: Entry, kinds: set[str]) -> Iterator[_Limit]:
             if RANGE.fullmatch(gap) or (gap == " and " and BETWEEN.search(text, 0, low.start)):
                 yield _Limit(amount._replace(noun=following.noun), Bound.AT_LEAST, entry, following)
                 continue
-        if bound := bound_of(text, low.start, low.end):
+        if bound := bound_of(*around(text, low)):
             yield _Limit(amount, bound, entry)
 
 

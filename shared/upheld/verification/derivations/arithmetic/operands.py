@@ -9,6 +9,7 @@ from upheld.domain.conversation import Speaker
 from upheld.verification.derivations.arithmetic.families import Family, Member, families_of, layout
 from upheld.verification.derivations.arithmetic.figures import Figure, figures_in, read_figure
 from upheld.verification.derivations.arithmetic.working import Operand, Step, finding, leaves
+from upheld.verification.derivations.wording import in_english, notation_of_turns
 from upheld.verification.english.arithmetic import LABELS
 from upheld.verification.english.speech import SUPPOSING
 from upheld.verification.findings import Finding, Scene
@@ -39,6 +40,11 @@ class Operands:
         self.accepted: list[Step] = []
         """The calculations behind them, in their order."""
 
+    @cached_property
+    def wording(self) -> str:
+        """The claim, or the English for its cues."""
+        return in_english(self.scene.statement, self.scene.language.code)
+
     def accept(self, step: Step, result: Figure) -> Finding:
         """Take a calculation as the working behind a value."""
         found = finding(step, result, result.written, holds=True)
@@ -57,8 +63,12 @@ class Operands:
         for figure in self.figures:
             is_asked = any(operand.number == figure.number for operand in self.asked)
             is_quantity = figure.kind != goal.kind and figure.kind not in ("money", "share") and figure.number % 1 == 0
-            if figure is not goal and (is_asked or is_quantity or self.is_grounded(figure)):
-                is_given = is_asked or (is_quantity and goal.kind == "money" and SUPPOSING.search(self.scene.statement))
+            if (
+                figure is not goal
+                and not _is_an_article(figure)
+                and (is_asked or is_quantity or self.is_grounded(figure))
+            ):
+                is_given = is_asked or (is_quantity and goal.kind == "money" and SUPPOSING.search(self.wording))
                 found.append(operand_of(figure)._replace(value=figure.value if is_given else None))
         return found
 
@@ -80,14 +90,14 @@ class Operands:
 
     @cached_property
     def asked(self) -> list[Operand]:
-        return [operand_of(figure) for figure in figures_in(self.scene.context.question)]
+        return [operand_of(figure) for figure in figures_in(self.scene.context.question, notation_of_turns(self.scene))]
 
     @cached_property
     def recalled(self) -> list[Operand]:
         """The amounts of the last replies that had any, in their order. Those that are results are still unproven."""
         found: list[Operand] = []
         for reply in reversed(recent_replies(self.scene)):
-            amounts = (figure for figure in figures_in(reply) if figure.kind == "money")
+            amounts = (figure for figure in figures_in(reply, notation_of_turns(self.scene)) if figure.kind == "money")
             found[:0] = [
                 operand_of(figure)._replace(unproven=None if is_stated(figure.value, self.scene.index) else figure)
                 for figure in amounts
@@ -129,13 +139,18 @@ class Operands:
         return [operand for entry in islice(numbered, _MOST_FIELDS) for operand in stated_in(entry)]
 
 
+def _is_an_article(figure: Figure) -> bool:
+    return figure.value.doubtful and figure.number <= 1
+
+
 def is_stated(value: Value, index: SourceIndex) -> bool:
     """Whether the evidence has this number anywhere."""
     return any(key in index for key in value.keys)
 
 
 def operand_of(figure: Figure, name: str = "", entry: Entry | None = None) -> Operand:
-    return Operand(figure.number, figure.kind, figure.written, name, entry, unit=figure.unit, scale=figure.scale)
+    operand = Operand(figure.number, figure.kind, figure.written, name, entry, unit=figure.unit, scale=figure.scale)
+    return operand if figure.value.language == "en" else operand._replace(is_english=False)
 
 
 def recent_replies(scene: Scene) -> list[str]:
@@ -150,7 +165,7 @@ def stated_in(entry: Entry, name: str | None = None) -> list[Operand]:
     if name is None:
         name = passage.key[:_LONGEST_NAME]
     values = (value for value in entry.values[:_MOST_FIELDS] if value.start >= _after_key(entry) and not value.working)
-    figures = [figure for value in values if (figure := read_figure(passage.text, value))]
+    figures = [figure for value in values if not value.doubtful and (figure := read_figure(passage.text, value))]
     if passage.key and len(figures) == 1 and _ADDRESS_OR_NAME.search(passage.text, _after_key(entry)):
         figures = [figure for figure in figures if figure.kind or len(passage.text) > _LONGEST_FIELD]
     return [operand_of(figure, name, entry) for figure in figures]

@@ -109,7 +109,7 @@ def _repeats(figure: Figure, earlier: Figure) -> bool:
 def _is_about_the_same(said: Said, scene: Scene) -> bool:
     # One item's price that is repeated for the next item is the very fault that must be found.
     is_result = not is_stated(said.value, scene.index) and said.value.dimension != ""
-    return is_result or subject_terms(scene) <= set(terms(said.statement))
+    return is_result or subject_terms(scene) <= set(scene.language.terms(said.statement))
 
 
 def _ended(sentence: str) -> str:

@@ -31,6 +31,8 @@ class Operand(NamedTuple):
     scale: float = 1.0
     unproven: Figure | None = None
     """An earlier reply's result, which must be worked out again before anything may rest on it."""
+    is_english: bool = True
+    """Whether `written` is in English notation."""
 
 
 class Operation(NamedTuple):
@@ -124,10 +126,13 @@ def finding(step: Step, goal: Figure, result: str, holds: bool | None) -> Findin
     is_rescaled = bool(holds) and not math.isclose(step.number, goal.number, rel_tol=0.5)
     told = _words(step, None if is_rescaled else goal)
     used = list(leaves(step))
+    shown = bare(result) if any(map(str.isdigit, result)) else plain(step.number)
+    if goal.value.language != "en":  # The operands are shown with a decimal point, and so must the result be.
+        shown = _symbols(Operand(goal.number if holds else step.number, goal.kind, "0"))
     return Finding(
         sentence=f"{told[0].upper()}{told[1:]} {step.operation.outcome} {result}.",
         holds=holds,
-        working=f"{_symbols(step)} = {bare(result) if any(map(str.isdigit, result)) else plain(step.number)}",
+        working=f"{_symbols(step)} = {shown}",
         values=(goal.value, *(operand.value for operand in used if operand.value)) if holds else (),
         entries=tuple(dict.fromkeys(operand.entry for operand in used if operand.entry))[:_MOST_SHOWN],
     )
@@ -141,7 +146,7 @@ def bare(written: str) -> str:
 def _symbols(term: Term, inner: bool = False) -> str:
     if isinstance(term, Operand):
         shown = plain(term.number) + ("%" if term.kind == "share" else "")
-        if term.kind in ("money", "") and abs(term.number) >= 1000 and term.written[-1].isalpha():
+        if term.kind in ("money", "") and abs(term.number) >= 1000 and term.written[-1].isalpha() and term.is_english:
             shown = bare(term.written)  # It has a scale word.
         elif term.kind == "money" and shown[-2:-1] == ".":
             shown += "0"

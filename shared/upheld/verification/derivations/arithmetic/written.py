@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,12 +11,25 @@ from upheld.verification.derivations.arithmetic import working as do
 from upheld.verification.derivations.arithmetic.figures import Figure, rounds_to
 from upheld.verification.derivations.arithmetic.operands import Operands, operand_of
 from upheld.verification.derivations.arithmetic.working import Operand, Step, Term
+from upheld.verification.derivations.wording import in_english
 from upheld.verification.english.arithmetic import EQUALS, OPERATORS
 from upheld.verification.findings import Finding
 
-_EQUALS = re.compile(EQUALS)
+_EQUALS = re.compile(f"{EQUALS}|＝")
 _SYMBOLS = {"+": "+", "-": "-", "−": "-", "–": "-", "*": "*", "×": "*", "@": "*", "/": "/", "÷": "/"}
 _SYMBOLS |= {"(": "(", "[": "(", ")": ")", "]": ")", "=": "=", "≈": "=", "equals": "=", ":": ":", ";": ":"}
+_OTHER_SIGNS = {
+    "x": "*",
+    "х": "*",
+    "·": "*",
+    "＊": "*",
+    "＋": "+",
+    "－": "-",
+    "＝": "=",
+    "（": "(",
+    "）": ")",
+    "：": ":",
+}
 _WORD_OR_SYMBOL = re.compile(r"/[^\W\d]+|[^\W\d]+(?:-[^\W\d]+)*|\S")
 """The slash of "$120/night" and the hyphen of "one-way" are no operators."""
 _CONSTANTS = frozenset({1, 2, 3, 4, 7, 12, 24, 52, 60, 100, 365, 1000})
@@ -37,8 +50,42 @@ def written_out(operands: Operands) -> Iterator[Finding]:
     """A finding for each equation whose operands are grounded."""
     if not _EQUALS.search(operands.scene.statement):
         return
+    if operands.scene.language.is_english:
+        yield from _equations(_tokens(operands.scene.statement, operands.figures, OPERATORS.get), operands)
+    else:
+        yield from _in_another_language(operands)
+
+
+def _in_another_language(operands: Operands) -> list[Finding]:
+    """Words may be operators, and a colon may divide. Only working that reads one way alone can be called wrong."""
+    text, figures, code = operands.scene.statement, operands.figures, operands.scene.language.code
+
+    def operator(word: str) -> str | None:
+        meanings = [english for english in in_english(word, code).split() if english != "less"]
+        return _OTHER_SIGNS.get(word) or next(filter(None, map(OPERATORS.get, meanings)), None)
+
+    by_signs, by_words = _tokens(text, figures, _OTHER_SIGNS.get), _tokens(text, figures, operator)
+    dividing = [
+        "/" if token == ":" and n and isinstance(by_words[n - 1], Figure) else token for n, token in enumerate(by_words)
+    ]
+    found = list(_equations(by_signs, operands))
+    for reading in (by_words, dividing):
+        if reading != by_signs and not (found and all(finding.holds for finding in found)):
+            other = list(_equations(reading, operands))
+            found = other if other and all(finding.holds for finding in other) else found
+    has_two_sizes = any(other.figure not in (None, f.value.figure) for f in figures for other in f.value.others)
+    if by_signs == dividing and not has_two_sizes and not any(_is_vague(figure) for figure in figures):
+        return found
+    return [replace(finding, holds=None, values=()) if finding.holds is False else finding for finding in found]
+
+
+def _is_vague(figure: Figure) -> bool:
+    return figure.value.doubtful and not figure.written.isdecimal()
+
+
+def _equations(tokens: Sequence[Token], operands: Operands) -> Iterator[Finding]:
     sides: list[list[Token]] = [[]]
-    for token in _tokens(operands.scene.statement, operands.figures):
+    for token in tokens:
         if token == "=":
             sides.append([])
         else:
@@ -77,7 +124,7 @@ def _judge(expression: _Expression, result: Figure, operands: Operands) -> Findi
     return replace(found, values=(result.value,) if is_sure else ())
 
 
-def _tokens(text: str, figures: Sequence[Figure]) -> list[Token]:
+def _tokens(text: str, figures: Sequence[Figure], operator: Callable[[str], str | None]) -> list[Token]:
     """The numbers and operators of a text. Other words are left out, and so are brackets that hold only words."""
     tokens: list[Token] = []
     position = 0
@@ -86,7 +133,7 @@ def _tokens(text: str, figures: Sequence[Figure]) -> list[Token]:
         if figure and figure.number < 0 and not text[figure.value.start : figure.value.end].count(figure.written[0]):
             gap = gap.rstrip("$€£¥₹")[:-1]
         for word in _WORD_OR_SYMBOL.findall(gap.casefold()):
-            symbol = _SYMBOLS.get(word) or OPERATORS.get(word)
+            symbol = _SYMBOLS.get(word) or operator(word)
             if symbol == ")" and tokens[-1:] == ["("]:
                 tokens.pop()
             elif symbol:

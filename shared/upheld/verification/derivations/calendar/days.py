@@ -6,9 +6,11 @@ from datetime import date, timedelta
 
 from upheld.verification.derivations.calendar.moments import Moment, entries_of
 from upheld.verification.derivations.calendar.sheet import Sheet, unique
+from upheld.verification.derivations.wording import around
 from upheld.verification.english import calendar as english
 from upheld.verification.english import calendar_sentences as say
 from upheld.verification.findings import Finding
+from upheld.verification.index import Entry
 from upheld.verification.values import Value
 
 
@@ -53,9 +55,8 @@ def relative_days(sheet: Sheet) -> Iterator[Finding]:
 def weekdays(sheet: Sheet) -> Iterator[Finding]:
     """The weekday that a claim gives a date, or gives an event in place of its date."""
     for value in sheet.claimed("date"):
-        before = english.WEEKDAY_BEFORE.search(sheet.text, max(0, value.start - 20), value.start)
-        if (name := before or english.WEEKDAY_AFTER.match(sheet.text, value.end)) and value not in sheet.refuted:
-            yield from _weekday_of_date(sheet, value, name[1])
+        if (name := _weekday_beside(sheet.text, value)) and value not in sheet.refuted:
+            yield from _weekday_of_date(sheet, value, name)
     names = set(english.WEEKDAY.findall(sheet.text))
     if len(names) != 1 or sheet.claimed("date") or english.RANGE_OF_DAYS.search(sheet.text):
         return
@@ -66,6 +67,20 @@ def weekdays(sheet: Sheet) -> Iterator[Finding]:
         for moment, day in days if len(days) <= 2 else ():
             is_right = len(days) == 1 and day.weekday() == english.weekday_number(name)
             yield _weekday_finding(moment.in_words(), moment, day, is_right or None)
+
+
+def _weekday_beside(text: str, value: Value) -> str:
+    text, start, end = around(text, value)
+    name = english.WEEKDAY_BEFORE.search(text, max(0, start - 20), start) or english.WEEKDAY_AFTER.match(text, end)
+    return name[1] if name else ""
+
+
+def _gives_weekday(entry: Entry | None, name: str) -> bool:
+    """Whether a passage itself has this weekday, in any language."""
+    if not entry:
+        return False
+    text = entry.passage.text
+    return name[:3] in text or any(_weekday_beside(text, value)[:3] == name[:3] for value in entry.values)
 
 
 def _spoken_of(sheet: Sheet) -> list[Moment]:
@@ -85,7 +100,7 @@ def _weekday_of_date(sheet: Sheet, value: Value, name: str) -> Iterator[Finding]
         # The right weekday does nothing for a date that came from nowhere.
         if value in sheet.explained or sheet.is_stated(value):
             yield _weekday_finding(sheet.written(value), moment, moment.day, True)
-    elif not (moment.entry and name[:3] in moment.entry.passage.text):
+    elif not _gives_weekday(moment.entry, name):
         when = sheet.written(value) if moment.knows_year else say.day_in_words(moment.day, with_year=True)
         yield _weekday_finding(when, moment, moment.day, False if moment.knows_year else None, name)
 

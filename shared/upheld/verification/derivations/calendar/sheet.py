@@ -9,7 +9,7 @@ from typing import TypeVar
 from upheld.verification.derivations.calendar.moments import Moment
 from upheld.verification.derivations.calendar.places import Zone, zone_after, zones_in
 from upheld.verification.derivations.calendar.timeline import timeline_of
-from upheld.verification.english.calendar import topic
+from upheld.verification.derivations.wording import in_english, topic_of
 from upheld.verification.english.words import terms
 from upheld.verification.findings import Scene
 from upheld.verification.index import Entry
@@ -54,8 +54,13 @@ class Sheet:
         """The claim's dates and times that were worked out."""
         self.refuted: set[Value] = set()
 
+    @cached_property
+    def wording(self) -> str:
+        """The claim, or the English for its cues."""
+        return in_english(self.text, self.scene.language.code)
+
     def claimed(self, dimension: str) -> list[Value]:
-        return [value for value in self.scene.values if value.dimension == dimension][:_MOST_VALUES]
+        return [v for v in self.scene.values if v.dimension == dimension and not v.doubtful][:_MOST_VALUES]
 
     def open(self, dimension: str) -> list[Value]:
         """The claim's values that are neither in the evidence nor settled."""
@@ -101,11 +106,11 @@ class Sheet:
 
     @cached_property
     def topic(self) -> frozenset[str]:
-        return topic(self.text)
+        return topic_of(self.text, self.scene.language)
 
     @cached_property
     def context_topic(self) -> frozenset[str]:
-        return topic(self.scene.context.text)
+        return topic_of(self.scene.context.text, self.scene.language)
 
     def named(self, dimension: str) -> list[Moment]:
         """The moments of the claim's own dates or times, where those are stated or worked out."""

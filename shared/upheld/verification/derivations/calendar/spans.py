@@ -10,6 +10,7 @@ from upheld.verification.derivations.calendar.deadlines import deadlines, likeli
 from upheld.verification.derivations.calendar.moments import Moment, entries_of
 from upheld.verification.derivations.calendar.periods import MINUTE, unit_of
 from upheld.verification.derivations.calendar.sheet import Sheet, best_of, unique
+from upheld.verification.derivations.wording import around
 from upheld.verification.english import calendar as english
 from upheld.verification.english import calendar_sentences as say
 from upheld.verification.english.calendar import Tense
@@ -33,7 +34,7 @@ class _Span(NamedTuple):
 
 def spans(sheet: Sheet) -> Iterator[Finding]:
     for value, length in _lengths(sheet):
-        unit, tense = unit_of(length), english.tense_of(sheet.text, value.start, value.end)
+        unit, tense = unit_of(length), english.tense_of(*around(sheet.text, value))
         candidates = _from_today(sheet, unit, tense) if tense else []
         if not candidates:
             tense, candidates = None, _between(sheet, unit)
@@ -70,7 +71,7 @@ def in_words(count: float, unit: str) -> str:
 def _lengths(sheet: Sheet) -> Iterator[tuple[Value, Value]]:
     """Each value of the claim that gives a length of time and not a limit, and that length."""
     for value in sheet.open("duration"):
-        if not english.is_a_limit(sheet.text, value.start, value.end):
+        if not english.is_a_limit(*around(sheet.text, value)):
             yield value, value
     for value in sheet.claimed(""):
         before = sheet.text[max(0, value.start - 20) : value.start]
@@ -146,7 +147,7 @@ def _agrees(sheet: Sheet, length: Value, count: float, tense: Tense | None) -> b
     if length.loose:
         rounding = BY_SYMBOL[length.unit].size / 120 if unit == MINUTE and length.unit else 0.5
         return abs(claimed - count) <= max(min(rounding, count / 4), _ABOUT * count * (unit != "yr"))
-    if unit in ("day", counting.WORKING_DAY) and not tense and english.BOTH_ENDS_COUNT.search(sheet.text):
+    if unit in ("day", counting.WORKING_DAY) and not tense and english.BOTH_ENDS_COUNT.search(sheet.wording):
         return claimed in (count, count + 1)
     if unit == MINUTE:
         return claimed == count or (tense is not None and length.unit == "h" and claimed == count // 60 * 60)
@@ -157,7 +158,7 @@ def _agrees(sheet: Sheet, length: Value, count: float, tense: Tense | None) -> b
 def _is_meant(sheet: Sheet, length: Value, count: float) -> bool:
     """Whether a length looks like a try at this count."""
     is_alike = count / _MOST_TIMES_OFF <= _count(length) <= count * _MOST_TIMES_OFF
-    return length.unit == "night" or (is_alike and english.ABOUT_A_LENGTH.search(sheet.text) is not None)
+    return length.unit == "night" or (is_alike and english.ABOUT_A_LENGTH.search(sheet.wording) is not None)
 
 
 def _count(length: Value) -> float:

@@ -1,5 +1,6 @@
 """What the evidence says about time: today's date, the user's zone, and the moments of each passage."""
 
+import re
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
@@ -9,11 +10,13 @@ from weakref import WeakKeyDictionary
 from upheld.domain.conversation import Speaker
 from upheld.verification.derivations.calendar.moments import Moment, day_of
 from upheld.verification.derivations.calendar.places import Zone, written_zone, zone_after, zones_in
+from upheld.verification.derivations.wording import around, topic_of
 from upheld.verification.english import calendar as english
 from upheld.verification.english import places
 from upheld.verification.index import Entry, SourceIndex, tool_name
 from upheld.verification.values import Value
 
+_LAST_WORD = re.compile(r"\S{4,}(?:,? \w{2,3})?,? \Z")
 _MOST_SCANNED = 5_000
 _MOST_FIELDS = 60
 _MOST_VALUES = 12
@@ -142,7 +145,7 @@ def _states_today(entry: Entry) -> Moment | None:
     dated = next((value for value in entry.values if value.year), None)
     if not dated or entry.is_argument:
         return None
-    before = text[max(0, dated.start - 64) : dated.start]
+    before = _before_a_date(text, dated)
     says_so = english.STATES_TODAY.search(before) and not english.NOT_TODAY.search(before)
     if not says_so and not english.TELLS_THE_DATE.search(tool_name(entry.source)):
         return None
@@ -153,10 +156,25 @@ def _states_today(entry: Entry) -> Moment | None:
     return now if now.day else None
 
 
+def _before_a_date(text: str, value: Value) -> str:
+    """In English. In "Hoy es lunes, 5 de mayo", what matters stands before the weekday."""
+    phrase = around(text, value)
+    if value.language != "en" and english.WEEKDAY_BEFORE.search(phrase.text, 0, phrase.start):
+        weekday = _LAST_WORD.search(text, max(0, value.start - 24), value.start)
+        phrase = around(text, replace(value, start=weekday.start())) if weekday else phrase
+    return phrase.text[max(0, phrase.start - 64) : phrase.start]
+
+
 def _topic(entry: Entry, value: Value) -> frozenset[str]:
     """From a field's key, or from the words between the value and the date before it."""
     passage = entry.passage
     if passage.key and entry.is_short_field:
-        return english.topic(passage.key) or english.topic(passage.record.label if passage.record else "")
+        in_any_language = topic_of(passage.key, passage.language) | english.topic(passage.key)
+        return in_any_language or english.topic(passage.record.label if passage.record else "")
     earlier = [other.end for other in entry.values if other.dimension == "date" and other.end < value.start - 8]
-    return english.topic(passage.text[max([value.start - 80, 0, *earlier]) : value.start])
+    start = max([value.start - 80, 0, *earlier])
+    if passage.language.is_english:
+        return english.topic(passage.text[start : value.start])
+    later = [other.start for other in entry.values if other.dimension == "date" and other.start > value.start]
+    # Many languages put the verb last: "am 3. Mai geliefert".
+    return topic_of(passage.text[start : value.start if later else value.end + 24], passage.language)

@@ -19,7 +19,7 @@ _LONGEST_IN_HOURS = 72 * 60
 
 
 def windows(sheet: Sheet) -> Iterator[Finding]:
-    if not english.ABOUT_A_DEADLINE.search(sheet.text) or not (today := sheet.today):
+    if not english.ABOUT_A_DEADLINE.search(sheet.wording) or not (today := sheet.today):
         return
     selected = sheet.scene.selection.entries
     at_hand = [one for one in deadlines(sheet) if one.period.entry in selected and one.period.is_a_length]

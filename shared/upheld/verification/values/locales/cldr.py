@@ -60,6 +60,12 @@ def month_names(locales: Sequence[Locale]) -> Iterator[tuple[str, int]]:
                     yield from ((spelling, month) for spelling in (name, name.rstrip(".॰")))
 
 
+def weekday_names(locale: Locale, *, short_too: bool) -> Iterator[tuple[str, int]]:
+    """Monday is 0."""
+    for width in ("wide", "abbreviated") if short_too else ("wide",):
+        yield from ((name, day) for day, name in locale.days["format"][width].items() if len(name) > 1)
+
+
 def day_periods(locale: Locale) -> Iterator[tuple[str, str]]:
     """Each name, and which it is of morning, afternoon, evening, night, noon and midnight."""
     for period, name in locale.day_periods["format"]["wide"].items():

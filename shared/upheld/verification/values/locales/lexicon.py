@@ -24,7 +24,7 @@ _LETTER = r"[\w\u0900-\u0963]"
 """Python's own class leaves out the vowel signs of Devanagari."""
 WORD_END = rf"(?:(?<=[{UNSPACED}'])|(?!{_LETTER}|(?<=\b[lm])'))"
 """The "l" of "l'agence" is no litre."""
-_UNITS_THAT_ARE_WORDS = frozenset({"mi", "mis", "mo", "mos", "gal", "cup", "quart", "quarts", "quid"})
+_UNITS_THAT_ARE_WORDS = frozenset({"in", "mi", "mis", "mo", "mos", "gal", "cup", "quart", "quarts", "quid"})
 
 
 class Lexicon:
@@ -38,6 +38,7 @@ class Lexicon:
         self.has_decimal_comma = cldr.has_decimal_comma(locales[0])
         self.short_date = cldr.short_date(locales[0])
         self.months = _table(cldr.month_names(locales)) | self.table("months", int)
+        self.weekdays = _table(cldr.weekday_names(locales[0], short_too=self.is_unspaced))
         self.day_periods = _table(cldr.day_periods(locales[0])) | self.table("day_periods", str)
         self.scales = _table(cldr.scale_names(locales)) | self.table("scales", float)
         self.cardinals = self._cardinals()

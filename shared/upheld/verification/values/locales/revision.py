@@ -14,6 +14,9 @@ from upheld.verification.values.value import ORDINAL, Value
 _LOOK_BACK = 24
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d(?!\d)")
 _TWO_PARTS = re.compile(r"(\d\d?)\.([0-5]\d)")
+_LONG_PERIODS = frozenset({"h", "wk", "mo", "yr"})
+"""One of these is seldom a figure of speech, as "un jour" and "eine Sekunde" are."""
+_PERIODS = _LONG_PERIODS | {"day", "night", "min", "sec"}
 _DIGIT = re.compile(r"\d")
 
 
@@ -25,6 +28,8 @@ class Revision:
         self._ambiguous = frozenset(lexicon.words("ambiguous"))
         self._year_marks = {word.rstrip(".") for word in lexicon.words("after_a_year")}
         self._day_marks = tuple(lexicon.words("after_a_day"))
+        self._lone_units = {word for word, amount in lexicon.table("amounts", str).items() if amount.startswith("1 ")}
+        self._also_units = lexicon.table("also_units", str)
         self._hours = tuple(lexicon.words("hours"))
         self._working = re.compile(rf" ?{lexicon.pattern('working_after')}", re.I).match
         self._hedged = re.compile(rf" ?{lexicon.pattern('hedges_after')}", re.I).match
@@ -44,10 +49,13 @@ class Revision:
             return Value(value.start, value.start + 4, "", float(year[0]), float(year[0]))
         if value.dimension == "duration" and (working := self._working(text, value.end)):
             value = replace(value, end=working.end(), working=True)
+        # Another language may say "annual" for "un año", and "1日3回" is three times a day.
+        is_one = abs(value.figure or 0) <= 1 and (in_words or (self._lexicon.is_unspaced and value.unit in _PERIODS))
+        is_a_period = is_one and value.unit in _LONG_PERIODS and written not in self._lone_units
         return replace(
             value,
-            loose=value.loose or bool(self._hedged(text, value.end)),
-            doubtful=value.doubtful or self._is_doubtful(text, value, written, in_words=in_words),
+            loose=value.loose or is_a_period or bool(self._hedged(text, value.end)),
+            doubtful=value.doubtful or (is_one and not is_a_period) or self._is_doubtful(text, value, written),
             others=(*value.others, *self._other_readings(text, value, written)),
         )
 
@@ -57,20 +65,18 @@ class Revision:
             return float(value.amount) > 1 and bool(self._counter(text, value.end))
         return float(value.amount) > 1 and written not in self._lexicon.scales
 
-    def _is_doubtful(self, text: str, value: Value, written: str, *, in_words: bool) -> bool:
-        size = abs(value.figure or 0)
+    def _is_doubtful(self, text: str, value: Value, written: str) -> bool:
         if written in self._ambiguous or self._rank_after(text, value.end) or _follows(self._rank_before, text, value):
             return True
-        if not value.dimension:  # Another language may say "both", "twice" or "first".
-            return size <= 2 or value.noun == ORDINAL or (in_words and self._lexicon.is_unspaced)
-        # "1日3回" is three times a day.
-        return size <= 1 and (in_words or (self._lexicon.is_unspaced and value.dimension == "duration"))
+        is_small = value.amount in (0, 1, 2)  # Another language may say "both", "twice" or "first".
+        is_spelled = self._lexicon.is_unspaced and not _DIGIT.search(written)
+        return not value.dimension and (is_small or is_spelled or value.noun == ORDINAL)
 
     def _may_be_an_hour(self, text: str, value: Value, written: str) -> bool:
         """As in "9 h", "alle 9" and the 9 of "de 9 a 18 h"."""
-        if value.unit == "h" and written.endswith(self._hours):
+        if value.unit == "h" and written.endswith(self._hours) and _DIGIT.search(written):
             return True
-        is_unmarked = not value.dimension or (value.unit == "h" and written.isdecimal())
+        is_unmarked = not value.dimension or (value.unit == "h" and written.isalnum())
         return is_unmarked and any(_follows(cue, text, value) for cue in self._hour_cues)
 
     def _other_readings(self, text: str, value: Value, written: str) -> Iterator[Value]:
@@ -86,6 +92,9 @@ class Revision:
             yield from [date_value(*span, second, first)] if 1 <= first <= 31 and 1 <= second <= 12 else []
         if value.amount == 15 * DAY and self._lexicon.has("fortnight_of_15_days") and not _DIGIT.search(written):
             yield replace(value, amount=14 * DAY, figure=14, others=())
+        for name, symbol in self._also_units.items():  # In Hong Kong and Taiwan, "元" is their dollar.
+            if written.endswith(name):
+                yield replace(value, dimension=BY_SYMBOL[symbol].dimension, unit=symbol, others=())
         if value.dimension == "temperature" and number > 0:  # Its sign may be in words. The model judges that.
             unit = BY_SYMBOL[value.unit]
             yield replace(value, amount=(-number - unit.zero) * unit.size, figure=-number, others=())
