@@ -14,7 +14,7 @@ from scipy.special import expit
 
 from benchmark.labelled import Row, overlaps, read_rows
 from benchmark.metrics import Outcome, measure
-from training import conversations, corpus
+from training import conversations, corpus, languages
 from training.examples import CORPUS, corpus_groups
 from upheld import Case, Verifier
 from upheld.inference.pairs import Pair, Scorer
@@ -24,21 +24,36 @@ from upheld.verification.looks import examine
 from upheld.verification.signals import Signals, signals
 from upheld.verification.verdicts import least_risk
 
-SHARES = {
-    "ragtruth": 0.6,
-    "summedits": 0.14,
-    "wice": 0.02,
-    "everyday": 0.08,
-    "pitfalls": 0.05,
-    "corpus": 0.07,
-    "agents": 0.03,
-    "conversations": 0.12,
-    "tatqa": 0.02,
-    "our conversations": 0.12,
-}
-"""How much each set counts in the fit, whatever its size."""
-CAUGHT_AT, CAUGHT_AT_IN_CONVERSATION = 0.42, 0.44
-"""Chosen from the report that this prints."""
+
+class Recipe(NamedTuple):
+    """How one calibration is fitted."""
+
+    shares: dict[str, float]
+    """How much each set counts in the fit, whatever its size."""
+    caught_at: float
+    caught_at_in_conversation: float
+    """Both are chosen from the report that this prints."""
+
+
+ENGLISH = Recipe(
+    {
+        "ragtruth": 0.6,
+        "summedits": 0.14,
+        "wice": 0.02,
+        "everyday": 0.08,
+        "pitfalls": 0.05,
+        "corpus": 0.07,
+        "agents": 0.03,
+        "conversations": 0.12,
+        "tatqa": 0.02,
+        "our conversations": 0.12,
+    },
+    0.42,
+    0.44,
+)
+MULTILINGUAL = Recipe({"languages": 0.25, "jhars": 0.25, "native": 0.4, "foreign conversations": 0.35}, 0.45, 0.45)
+RECIPES = {"english": ENGLISH, "multilingual": MULTILINGUAL}
+SHARES = ENGLISH.shares | MULTILINGUAL.shares
 LEAST_SPREAD = 0.2
 """Keeps a rare signal from getting a huge weight."""
 LEAST_ANSWERS = 100
@@ -72,11 +87,13 @@ class Answer(NamedTuple):
 
 def rows_of(name: str, data: Path) -> list[Row]:
     rng = random.Random(0)
-    if name == "corpus":
-        groups = [group for group in corpus_groups(data) if corpus.is_held_out(group.name)]
+    if name in ("corpus", "native"):
+        written = corpus_groups(data) if name == "corpus" else languages.native_groups()
+        groups = [group for group in written if corpus.is_held_out(group.name)]
         rows = [corpus.draw(g, *answer, rate, rng) for g in groups for answer in g.answers for rate in (0, 0.2)]
-    elif name == "our conversations":
-        exchanges = [e for e in conversations.read_exchanges(CORPUS) if corpus.is_held_out(e.group)]
+    elif name in ("our conversations", "foreign conversations"):
+        written = conversations.read_exchanges(CORPUS) if name == "our conversations" else languages.exchanges()
+        exchanges = [exchange for exchange in written if corpus.is_held_out(exchange.group)]
         rows = [row for e in exchanges for row in (e.draw(0, rng), e.draw(0.2, rng), *islice(e.draw_twins(rng), 1))]
     else:
         # A wrong answer in TAT-QA often has right arithmetic, so it is no example of a fault.
@@ -84,9 +101,9 @@ def rows_of(name: str, data: Path) -> list[Row]:
     return list({(row["group"], row["answer"], row["hallucinated"]): row for row in rows}.values())
 
 
-def read_answers(data: Path, scorer: Scorer) -> list[Answer]:
+def read_answers(data: Path, recipe: Recipe, scorer: Scorer) -> list[Answer]:
     answers = []
-    for name in SHARES:
+    for name in recipe.shares:
         for row in rows_of(name, data):
             checks = [item for item in read_case(Case.parse(row)) if isinstance(item, Check)]
             looks = examine([(check, check.selections[0]) for check in checks], scorer)
@@ -98,11 +115,12 @@ def read_answers(data: Path, scorer: Scorer) -> list[Answer]:
     return answers
 
 
-def fit(answers: list[Answer], weights: str = "") -> Calibration:
+def fit(answers: list[Answer], recipe: Recipe, weights: str = "") -> Calibration:
+    on_sources, in_conversation = ([a for a in answers if a.is_conversation is kind] for kind in (False, True))
     return Calibration(
         weights=weights,
-        on_sources=fit_model([answer for answer in answers if not answer.is_conversation], CAUGHT_AT),
-        in_conversation=fit_model([answer for answer in answers if answer.is_conversation], CAUGHT_AT_IN_CONVERSATION),
+        on_sources=fit_model(on_sources, recipe.caught_at),
+        in_conversation=fit_model(in_conversation, recipe.caught_at_in_conversation),
     )
 
 
@@ -143,12 +161,12 @@ def _weights(sets: list[str]) -> np.ndarray:
     return np.array([SHARES[name] / max(sizes[name], LEAST_ANSWERS) for name in sets])
 
 
-def cross_validated_risks(answers: list[Answer]) -> list[list[float]]:
+def cross_validated_risks(answers: list[Answer], recipe: Recipe) -> list[list[float]]:
     """Each claim's risk under a model that was fitted without its group."""
     risks: list[list[float]] = [[] for _ in answers]
     folds = np.array([zlib.adler32(answer.row["group"].encode()) % FOLDS for answer in answers])
     for fold in range(FOLDS):
-        fitted = fit([answers[n] for n in np.flatnonzero(folds != fold)])
+        fitted = fit([answers[n] for n in np.flatnonzero(folds != fold)], recipe)
         for n in np.flatnonzero(folds == fold):
             risks[n] = answers[n].risks(fitted)
     return risks
@@ -157,25 +175,26 @@ def cross_validated_risks(answers: list[Answer]) -> list[list[float]]:
 def report(answers: list[Answer], risks: list[list[float]]) -> None:
     for caught_at in (0.32, 0.36, 0.4, 0.44, 0.48, 0.52, 0.8, 0.85, 0.9):
         print(f"caught at {caught_at}")
-        for name in SHARES:
+        for name in dict.fromkeys(answer.set for answer in answers):
             worst = [(a.row["hallucinated"], max(r)) for a, r in zip(answers, risks, strict=True) if a.set == name]
             metrics = measure([Outcome(unfaithful, risk >= caught_at, risk) for unfaithful, risk in worst])
             shown = ("F1", "balanced accuracy", "recall", "false alarms", "AUROC")
-            print(f"  {name:18}", *(f"{metric} {metrics[metric]:.3f}" for metric in shown))
+            print(f"  {name:22}", *(f"{metric} {metrics[metric]:.3f}" for metric in shown))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", choices=RECIPES)
     parser.add_argument("data", type=Path)
     parser.add_argument("output", type=Path)
     arguments = parser.parse_args()
-    scorer = Verifier().scorer
-    answers = read_answers(arguments.data, scorer)
-    report(answers, cross_validated_risks(answers))
-    [score] = scorer.score([Pair("It rains.", "It is wet.")])
+    recipe, scorer = RECIPES[arguments.models], Verifier().scorer
+    answers = read_answers(arguments.data, recipe, scorer)
+    report(answers, cross_validated_risks(answers, recipe))
+    [score] = scorer.score([Pair("It rains.", "It is wet.", multilingual=recipe is MULTILINGUAL)])
     assert score
     assert score.weights, "Only Upheld's own models can be calibrated."
-    arguments.output.write_text(fit(answers, score.weights).model_dump_json(indent=2) + "\n")
+    arguments.output.write_text(fit(answers, recipe, score.weights).model_dump_json(indent=2) + "\n")
 
 
 if __name__ == "__main__":
