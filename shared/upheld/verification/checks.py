@@ -110,7 +110,8 @@ class AnswerReader:
                 scope = indexed.with_meaning(scope, statement, context, self._search)
             return select(scope, statement, values, context)
 
-        scope = Scope(indexed.index, indexed.subjects.focus(piece, context), language=language)
+        focus = indexed.subjects.focus if language.is_english else indexed.subjects.focus_by_names
+        scope = Scope(indexed.index, focus(piece, context), language=language)
         selection = with_holders(select_from(scope), values)
         if selection.rests_on_unmeasured_language:
             return _unreadable(piece, indexed.index, cited)

@@ -102,6 +102,17 @@ class Subjects:
             meant = self._named(parents, parents) | meant
         if not is_listed:
             self._add_described(meant, own, least=_LEAST_DESCRIPTION + 1)
+        return self._focus_on(meant)
+
+    def focus_by_names(self, piece: Piece, context: Context) -> Focus:
+        """For another language, in which a claim can turn to a record in words that none of its fields has."""
+        if not self._holders:
+            return EVERYTHING
+        own = _words_in(piece.statement)
+        parents = _words_in(context.earlier) if piece.path or (is_item(piece) and piece.indent) else set()
+        return self._focus_on(self._named(parents, parents | own) | self._named(own, own))
+
+    def _focus_on(self, meant: Meant) -> Focus:
         return Focus(self._members, {kind: some for kind, some in meant.items() if len(some) < self._sizes[kind]})
 
     def _meant_by_item(self, own: set[str], context: Context) -> Meant:
