@@ -31,7 +31,11 @@ class Numerals:
         self._drops_last_scale = lexicon.has("drops_last_scale")
         # The link of "一百零五" is a numeral too, and that of Arabic is the first letter of one.
         link = rf"(?:(?P<link>{any_of(lexicon.words('and'))})[ -]?){'?' if lexicon.is_unspaced else '??'}"
-        word = rf"(?P<word>{any_of([*self._cardinals, *self._scales])})"
+        cardinals = [word for word in self._cardinals if len(word) == 1 or not lexicon.is_unspaced]
+        joinable = [*cardinals, *self._scales, *lexicon.units, *lexicon.words("and_a_half")]
+        # So that "centotto" is not cut after "cento".
+        goes_on = f"(?={WORD_END}|{any_of({word[:2] for word in joinable})})"
+        word = rf"(?P<word>{any_of([*cardinals, *self._scales])}){goes_on}"
         self._term = re.compile(rf"[ -]?{link}(?:{word}|(?<!-)(?P<digits>{_DIGITS}))", re.I)
         joined = [unit for unit in lexicon.units if len(unit) >= _SHORTEST_JOINED_UNIT]
         self._ending = re.compile(rf"{any_of([*joined, *lexicon.words('and_a_half')])}?{WORD_END}", re.I)

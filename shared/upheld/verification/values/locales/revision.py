@@ -62,7 +62,8 @@ class Revision:
     def _counts_something(self, text: str, value: Value, written: str) -> bool:
         """An article is no value, and nor are "mille grazie" and the 三 of a name."""
         if self._lexicon.is_unspaced:
-            return float(value.amount) > 1 and bool(self._counter(text, value.end))
+            is_large = float(value.amount) >= 100 and written[0] not in self._lexicon.scales
+            return is_large or (float(value.amount) > 1 and bool(self._counter(text, value.end)))
         return float(value.amount) > 1 and written not in self._lexicon.scales
 
     def _is_doubtful(self, text: str, value: Value, written: str) -> bool:
