@@ -28,7 +28,7 @@ EQUALS = {
     "50 Cent=€0.50;1.500 €=€1,500;1,500 €=€1,500",
     "es": "18 dólares=$18;5 de mayo de 2026=May 5, 2026;un billón=1 trillion;dos mil millones=2 billion;6 p. m.=18:00;"
     "treinta y cinco días hábiles=35 business days;veinte por ciento=20%;15/03=March 15;quince días=two weeks;"
-    "tres y media de la tarde=3:30 pm;media hora=30 minutes",
+    "tres y media de la tarde=3:30 pm;media hora=30 minutes;una quinta parte=20%;dos tercios=two thirds",
     "fr": "12 500 €=€12,500;14h30=2:30 pm;9 h=9 am;9 h=9 hours;1er mars=March 1;trois jours=three days;10 Go=10 GB;"
     "quatre-vingt-dix jours=90 days;quatorze=14;1 h 30=90 minutes;5 M€=€5 million;demi-heure=30 minutes",
     "pt": "R$ 3,00=BRL 3;cento e vinte reais=R$120;1º de maio=May 1;2 bilhões=2 billion;18h=6 pm",
@@ -36,7 +36,7 @@ EQUALS = {
     "nl": "€ 900,-=€900;anderhalf uur=90 minutes;14.30 uur=14:30;tweeëntwintig dagen=22 days",
     "pl": "2 300 zł=PLN 2,300;5 marca 2026 r.=March 5, 2026;dwudziestu czterech godzin=1 day",
     "ru": "2 300 рублей=RUB 2300;трёх рабочих дней=3 business days;двух часов дня=2 pm;2 дня=48 hours;"
-    "5 мая 2026 года=May 5, 2026;1,5 млн ₽=RUB 1.5 million;полчаса=30 minutes;500 г=0.5 kg",
+    "5 мая 2026 года=May 5, 2026;1,5 млн ₽=RUB 1.5 million;полчаса=30 minutes;23 фунта=£23;22 фунта=10 kg;500 г=0.5 kg",
     "zh": "下午3点半=3:30 pm;九十天=90 days;二十四小时=1 day;2026年3月5日=March 5, 2026;八折=20%;8.5折=15%;"
     "两千五百元=CNY 2,500;一百零五元=¥105;两万五=25,000;百分之二十=20%;一个半小时=90 minutes;39美元=$39",
     "ja": "3万円=JPY 30,000;1億2000万=120 million;５００円=¥500;１，０００円=1,000 yen;令和8年3月5日=March 5, 2026;"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from upheld.verification.values.english import ENGLISH
 from upheld.verification.values.locales.clocks import Clocks
@@ -85,8 +86,9 @@ class _Local:
 
     def _read_whole_amount(self, match: re.Match[str]) -> Figure:
         """A word such as "يومين" or "Viertelstunde", whose meaning in the data is "2 day" or "0.25 h"."""
-        number, _, unit = self._amounts[match[0].lower()].partition(" ")
-        return Figure(float(number), unit, is_fraction=not unit and float(number) < 1)
+        written, _, unit = self._amounts[match[0].lower()].partition(" ")
+        number = float(Fraction(written))
+        return Figure(number, unit, is_fraction=not unit and number < 1)
 
 
 def _opening_words(lexicon: Lexicon) -> list[str]:

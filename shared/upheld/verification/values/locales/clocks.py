@@ -68,6 +68,7 @@ class Clocks:
         others = () if match["last"] else tuple(self._other_readings(match, hour, minute))
         is_vague = not match["hour"].isdecimal() and not (period or match["part"] or match["later"])
         is_doubtful = is_vague and (hour == 1 or not match["sure"])  # "一点" is also "a little".
+        is_doubtful |= hour == 1 and not (is_cued or match["hour"].isdecimal() or match["sure"] or match["hours"])
         return [replace(time, zone=match["zone"], others=others, doubtful=is_doubtful)]
 
     def _is_a_time(self, match: re.Match[str], *, is_cued: bool) -> bool:

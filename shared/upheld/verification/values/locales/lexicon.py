@@ -43,7 +43,12 @@ class Lexicon:
         self.scales = _table(cldr.scale_names(locales)) | self.table("scales", float)
         self.cardinals = self._cardinals()
         self.ordinals = _table(cldr.number_words(code, "ordinal", range(1, 32))) | self.table("ordinals", int)
-        self.units = self._units(locales)
+        units = self._units(locales)
+        # Where pounds are no everyday weight, they are more often money.
+        pounds = [name for name, symbol in units.items() if symbol == "lb" and name not in ("lb", "lbs")]
+        self.units = units | dict.fromkeys(pounds, "gbp")
+        self.also_units = dict.fromkeys(pounds, "lb") | self.table("also_units", str)
+        """The other unit that a name may stand for."""
         clitics = "".join(self.words("clitics"))
         after_a_clitic = rf"(?<=\b[{clitics}])|(?<=\b[{clitics}]{{2}})" if clitics else NOTHING
         self.word_start = rf"(?:(?<!{_LETTER})|(?=[{UNSPACED}])|{after_a_clitic})"

@@ -29,7 +29,6 @@ class Revision:
         self._year_marks = {word.rstrip(".") for word in lexicon.words("after_a_year")}
         self._day_marks = tuple(lexicon.words("after_a_day"))
         self._lone_units = {word for word, amount in lexicon.table("amounts", str).items() if amount.startswith("1 ")}
-        self._also_units = lexicon.table("also_units", str)
         self._hours = tuple(lexicon.words("hours"))
         self._working = re.compile(rf" ?{lexicon.pattern('working_after')}", re.I).match
         self._hedged = re.compile(rf" ?{lexicon.pattern('hedges_after')}", re.I).match
@@ -93,9 +92,10 @@ class Revision:
             yield from [date_value(*span, second, first)] if 1 <= first <= 31 and 1 <= second <= 12 else []
         if value.amount == 15 * DAY and self._lexicon.has("fortnight_of_15_days") and not _DIGIT.search(written):
             yield replace(value, amount=14 * DAY, figure=14, others=())
-        for name, symbol in self._also_units.items():  # In Hong Kong and Taiwan, "元" is their dollar.
+        for name, symbol in self._lexicon.also_units.items():
             if written.endswith(name):
-                yield replace(value, dimension=BY_SYMBOL[symbol].dimension, unit=symbol, others=())
+                unit = BY_SYMBOL[symbol]
+                yield replace(value, dimension=unit.dimension, amount=number * unit.size, unit=symbol, others=())
         if value.dimension == "temperature" and number > 0:  # Its sign may be in words. The model judges that.
             unit = BY_SYMBOL[value.unit]
             yield replace(value, amount=(-number - unit.zero) * unit.size, figure=-number, others=())
