@@ -1,4 +1,4 @@
-.PHONY: bench-accuracy bench-cost
+.PHONY: bench-accuracy bench-cost bench-languages
 
 SPLIT ?= test
 
@@ -7,3 +7,6 @@ bench-accuracy: install ## Accuracy beside simpler checkers on DATA/test: DATA=F
 
 bench-cost: install ## CPU time per answer beside one ModernBERT-base pass: DATA=FOLDER
 	$(BIN)/python -m benchmark.cost $(DATA)/$(SPLIT)/ragtruth.jsonl.gz
+
+bench-languages: install ## Accuracy in each language, among long sources, and its cost: DATA=FOLDER [ROWS=FILE]
+	$(BIN)/python -m benchmark.languages $(or $(ROWS),benchmark/languages.jsonl.gz) --padding $(DATA)/dev/everyday.jsonl.gz

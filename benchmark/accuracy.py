@@ -27,6 +27,9 @@ SETS = (
     "conversations",
     "traffic",
     "tatqa",
+    "languages",
+    "jhars",
+    "memerag",
 )
 BRIEF = ("F1", "balanced accuracy", "false alarms", "AUROC")
 

@@ -1,3 +1,4 @@
+import json
 import socket
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from upheld.inference import hub, networks, runtime
 from upheld.inference.loading import load_scorer
 from upheld.inference.samples import KNOWN
 from upheld.settings import Settings
+
+ANSWERS = ("The shop is closed on Sundays.", "Der Laden ist sonntags geschlossen.", "La tienda cierra los domingos.")
 
 
 @pytest.fixture
@@ -122,3 +125,34 @@ def test_a_gpu_build_that_the_cpu_build_overwrote_is_reported_once(monkeypatch, 
 
     [warning] = caplog.messages
     assert "pip uninstall onnxruntime" in warning
+
+
+def verify_in_two_languages(upheld, tmp_path, **variables):
+    rows = [{"answer": answer, "sources": ["The shop is closed on Sundays."]} for answer in ANSWERS]
+    (tmp_path / "cases.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    out, errors = upheld("verify", "cases.jsonl", "--json", **variables).communicate()
+    return [
+        (claim["label"], claim["reason"]) for line in out.splitlines() for claim in json.loads(line)["claims"]
+    ], errors
+
+
+def test_after_a_pull_other_languages_need_no_hub(upheld, tmp_path, no_hub):
+    assert upheld("models", "pull").wait() == 0
+
+    assert verify_in_two_languages(upheld, tmp_path, **no_hub)[0] == [("supported", None)] * 3
+
+
+@pytest.mark.parametrize("has_the_search_model", [False, True])
+def test_with_no_hub_only_other_languages_go_unchecked(upheld, verifier, tmp_path, no_hub, has_the_search_model):
+    verifier.verify(ANSWERS[1], [ANSWERS[0]])
+    cache = tmp_path / "cache"
+    (cache / "models").mkdir(parents=True)
+    for folder in Settings.load().cache_dir.expanduser().glob("models/*/"):
+        is_english = (folder / "config.json").exists() and "multilingual" not in (folder / "config.json").read_text()
+        if is_english or (has_the_search_model and folder.name.startswith("search")):
+            (cache / "models" / folder.name).symlink_to(folder)
+
+    verdicts, errors = verify_in_two_languages(upheld, tmp_path, UPHELD_CACHE_DIR=cache, **no_hub)
+
+    assert verdicts == [("supported", None), *[("unchecked", "model_unavailable")] * 2]
+    assert errors.count("Could not download") == 1

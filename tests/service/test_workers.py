@@ -12,6 +12,8 @@ from redis import Redis
 
 from tests.service.stack import ALLOWED, BLOCKED, PATIENCE, eventually
 from tests.service.test_machinery import steps_of, submit
+from upheld.inference import meanings
+from upheld.inference.later import Later
 from upheld.queue.pools import Priority, Queue
 from upheld.queue.steps import Done
 from upheld_worker.process import Worker
@@ -145,3 +147,22 @@ def test_bulk_inference_waits_for_live_work_and_gives_the_same_result(make_rig, 
 
     assert in_background[1] == set()
     assert rig.project.job(bulk)["result"] == rig.project.job(live)["result"] is not None
+
+
+def test_while_a_model_is_fetched_its_job_waits_in_the_queue_and_others_are_done(rig, monkeypatch):
+    fetched, model = threading.Event(), meanings.load_meanings()
+    slow = Later(lambda: fetched.wait(PATIENCE) and model)
+    monkeypatch.setattr(meanings, "_later", lambda: slow)
+    foreign = rig.project.submit({**ALLOWED, "answer": "Die Reparatur dauert 6 bis 8 Werktage."})
+
+    assert rig.verify()["decision"] == "blocked"
+    assert rig.project.job(foreign)["finished_at"] is None
+
+    fetched.set()
+
+    def ended():
+        rig.skip_ahead()
+        rig.work()
+        return rig.project.job(foreign)["decision"]
+
+    assert eventually(ended) == "allowed"
