@@ -23,7 +23,7 @@ from upheld.verification.subjects import Subjects
 
 _WORTH_OF_MEANING = 4.0
 """Of the passage that is closest in meaning, where a rare word in common is worth 1."""
-_FALL = 0.2
+_FALL = 0.25
 """A passage that scores this much below the closest is worth 1/e of it."""
 _LEAST_WORTH = 0.2
 

@@ -18,11 +18,12 @@ _CHANCE_LIKENESS = 0.2
 """Unrelated tokens have cosines of up to this."""
 _REACH = 3
 """Sentences on either side of one, which tell what it is about."""
-_NEARBY, _OF_TOKENS = 0.6, 0.5
+_NEARBY, _OF_TOKENS = 0.4, 0.5
 """The worth of a token that is only near a sentence, and of all the tokens against the encoder's cosine."""
-_LEAST_LEAN = 0.4
-_FULL_SENTENCE = 60
-"""The size from which a claim says enough by itself, and leans least on its context."""
+_OF_QUESTION, _OF_EARLIER = 0.5, 0.25
+"""The worth of the question and of earlier text that a claim leans on, where the claim's own is 1."""
+_FRAGMENT = 12
+"""Below this size a claim, such as "Yes", says too little by itself, and its context leads the search."""
 _LONGEST_CONTEXT = 300
 
 
@@ -67,14 +68,20 @@ class MeaningSearch:
         numbers = np.arange(len(sentences.texts)) if among is None else np.array(among, np.int64)
         if not len(numbers):
             return {}
-        lean = max(_LEAST_LEAN, 2 - 1.6 * size(statement) / _FULL_SENTENCE)
-        around = context.text[-_LONGEST_CONTEXT:]
-        overlap = (sentences.overlap(statement) + lean * sentences.overlap(around))[numbers]
+        texts, weights = zip(*_weighted(statement, context), strict=True)
+        overlap = np.average([sentences.overlap(text)[numbers] for text in texts], axis=0, weights=weights)
         best = np.argsort(-overlap, kind="stable")[:_SHORTLIST]
-        sought = np.average([self._vector(statement), self._vector(around or statement)], axis=0, weights=[1, lean])
+        sought = np.average([self._vector(text) for text in texts], axis=0, weights=weights)
         cosines = np.array([self._vector(sentences.texts[number]) for number in numbers[best]]) @ sought
         scores = cosines + _OF_TOKENS * overlap[best] / (overlap.max() or 1)
         return {int(numbers[best[rank]]): float(scores[rank]) for rank in np.argsort(-scores, kind="stable")}
+
+
+def _weighted(statement: str, context: Context) -> list[tuple[str, float]]:
+    """The texts that a claim is searched by, each with its worth."""
+    around = [(context.question, _OF_QUESTION), (context.earlier, _OF_EARLIER)]
+    own = min(1, size(statement) / _FRAGMENT) ** 2
+    return [(statement, own), *((text[-_LONGEST_CONTEXT:], worth) for text, worth in around if text)]
 
 
 def _vector_of(text: str) -> Vectors:
