@@ -168,41 +168,52 @@ def _hours(record: dict[str, Any], rng: random.Random) -> list[str]:
     style, subject = rng.randrange(5), rng.choice(SUBJECTS)
     known = sorted(day for days in groups.values() for day in days)
     closed = [day for day in range(7) if day not in week]
-
-    def times(span: Span) -> str:
-        ends = [_clock(end, style) for end in span]
-        at = rng.randrange(2)
-        wrong = [other[at] for other in groups if other[at] != span[at]] or [span[at] + rng.choice((-60, 30, 60, 120))]
-        ends[at] = _slot(ends[at], "!" + _clock(rng.choice(wrong), style))
-        return " to ".join(ends)
-
-    def when(days: list[int]) -> str:
-        wider = [sorted({*days, day}) for day in known + closed if day not in days]
-        wider = [option for option in wider if sum((day - 1) % 7 not in option for day in option) < 2]
-        wrong = rng.sample(wider, min(1, len(wider)))
-        if days != known:
-            wrong.append(known)
-        if len(days) == 7:
-            return _slot(_days(days, rng), "!" + rng.choice(("six days a week", "on weekdays only")))
-        return _slot(_days(days, rng), *("!" + _days(option, rng) for option in wrong))
-
     verb = rng.choice(("is open", "operates", "opens its doors", "welcomes customers"))
-    ranked = sorted(groups.items(), key=lambda group: -len(group[1]))
-    if len(groups) > 1 and rng.random() < 0.3:
-        varying = rng.choice(("with hours that vary by day", "with varying hours", "though the times vary"))
-        uniform = f"!from {' to '.join(_clock(end, style) for end in ranked[0][0])} each day"
-        sentences = [f"{subject} {verb} {when(known)}, {_slot(varying, uniform)}."]
-    else:
-        time_first = rng.random() < 0.5
-        parts = [
-            f"from {times(span)} {when(days)}" if time_first else f"{when(days)} from {times(span)}"
-            for span, days in ranked[:3]
-        ]
-        sentences = [f"{subject} {verb} {_join(parts)}."]
+    sentences = [f"{subject} {verb} {_schedule(groups, known, closed, style, rng)}."]
     if 0 < len(closed) < 3 and rng.random() < 0.5:
         lead = rng.choice(("It is closed", "No hours are listed", "The business does not open"))
         sentences.append(f"{lead} {_slot(_days(closed, rng), '!' + _days([rng.choice(known)], rng))}.")
     return sentences
+
+
+def _schedule(
+    groups: dict[Span, list[int]], known: list[int], closed: list[int], style: int, rng: random.Random
+) -> str:
+    """Say when it is open. `groups` has the days that share each span of hours."""
+    ranked = sorted(groups.items(), key=lambda group: -len(group[1]))
+    if len(groups) > 1 and rng.random() < 0.3:
+        varying = rng.choice(("with hours that vary by day", "with varying hours", "though the times vary"))
+        uniform = f"!from {' to '.join(_clock(end, style) for end in ranked[0][0])} each day"
+        return f"{_open_days(known, known, closed, rng)}, {_slot(varying, uniform)}"
+    time_first = rng.random() < 0.5
+    parts = [
+        f"from {_times(span, list(groups), style, rng)} {_open_days(days, known, closed, rng)}"
+        if time_first
+        else f"{_open_days(days, known, closed, rng)} from {_times(span, list(groups), style, rng)}"
+        for span, days in ranked[:3]
+    ]
+    return _join(parts)
+
+
+def _times(span: Span, spans: list[Span], style: int, rng: random.Random) -> str:
+    """Write a span with a slot at one end, whose wrong time is another day's if there is one."""
+    ends = [_clock(end, style) for end in span]
+    at = rng.randrange(2)
+    wrong = [other[at] for other in spans if other[at] != span[at]] or [span[at] + rng.choice((-60, 30, 60, 120))]
+    ends[at] = _slot(ends[at], "!" + _clock(rng.choice(wrong), style))
+    return " to ".join(ends)
+
+
+def _open_days(days: list[int], known: list[int], closed: list[int], rng: random.Random) -> str:
+    """Write days as a slot, whose wrong options add a neighbouring day or name all the open ones."""
+    wider = [sorted({*days, day}) for day in known + closed if day not in days]
+    wider = [option for option in wider if sum((day - 1) % 7 not in option for day in option) < 2]
+    wrong = rng.sample(wider, min(1, len(wider)))
+    if days != known:
+        wrong.append(known)
+    if len(days) == 7:
+        return _slot(_days(days, rng), "!" + rng.choice(("six days a week", "on weekdays only")))
+    return _slot(_days(days, rng), *("!" + _days(option, rng) for option in wrong))
 
 
 def _rating(record: dict[str, Any], rng: random.Random) -> str:

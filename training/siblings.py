@@ -196,17 +196,25 @@ class Scene:
         if roll < 0.62:
             return asked, _sentences(self.slot(thing, first))
         if roll < 0.66 and not first.binary and not first.kind.startswith("some "):
-            holder = rng.choice([t for t in self.things if (t, first) in self.facts])
-            question = f"Is it true that {thing} {self.predicate(holder, first)}?"
-            return question, "<<Yes~~!No>>." if holder == thing else "<<No~~!Yes>>."
+            return self.yes_or_no(thing, first)
         if roll < 0.78:
             lead = rng.choice(["Here's what I found on @:", "About @:", "Key details for @:", "For @:"])
             return rng.choice([about, None]), f"[[{lead.replace('@', thing)}]]\n{self.bullets(thing, True)}"
+        return self.comparison(thing, sibling, first, roll)
+
+    def yes_or_no(self, thing: str, attribute: Attribute) -> Answer:
+        holder = self.rng.choice([t for t in self.things if (t, attribute) in self.facts])
+        question = f"Is it true that {thing} {self.predicate(holder, attribute)}?"
+        return question, "<<Yes~~!No>>." if holder == thing else "<<No~~!Yes>>."
+
+    def comparison(self, thing: str, sibling: str, attribute: Attribute, roll: float) -> Answer:
+        """An answer that involves several things. `roll` is the draw that chose this kind, and picks its form."""
         if roll < 0.85 and self.complete:
-            return rng.choice([f"Compare {', '.join(self.things[1:])} and {self.things[0]}.", None]), self.table(True)
-        if roll < 0.9 and self.facts.get((sibling, first)) != self.facts[thing, first]:
-            return None, self.swapped_subject(thing, sibling, first)
-        return rng.choice(["How do they differ?", None]), self.contrast(first, True)
+            question = f"Compare {', '.join(self.things[1:])} and {self.things[0]}."
+            return self.rng.choice([question, None]), self.table(True)
+        if roll < 0.9 and self.facts.get((sibling, attribute)) != self.facts[thing, attribute]:
+            return None, self.swapped_subject(thing, sibling, attribute)
+        return self.rng.choice(["How do they differ?", None]), self.contrast(attribute, True)
 
     def swapped_subject(self, thing: str, sibling: str, attribute: Attribute) -> str:
         mark = "!" if (sibling, attribute) in self.facts and not attribute.kind.startswith("some ") else "?"

@@ -15,8 +15,15 @@ from upheld.verification.values import Value, find_values
 
 _SHOWN = 130
 """Characters of a call's arguments, and of its result, that the model is shown besides those that match the claim."""
+_SAME_VERB, _SIMILAR_VERB, _NO_VERB = 3.0, 2.0, 1.0
+"""The fit that a call starts with, by how its name matches the deed's verb."""
+_IN_THE_NAME, _RELATED_TO_THE_NAME, _IN_THE_FIELDS = 1.0, 0.3, 0.1
+"""What a call gains in fit for each word of the claim, by where it has the word."""
+_FRESH = 1.0
+"""What a call gains in fit by coming after the user last spoke."""
 _IDENTIFIED = 2.5
 """What a call gains in fit by having an identifier of the claim. Another verb and other words gain less."""
+_MOST_RELATED = 4
 _LONGEST_ARGUMENTS = 2_000
 _NOTHING_DONE = "No call did this."
 
@@ -131,22 +138,40 @@ def _was_requested(deed: Deed, scene: Scene) -> bool:
 def _fit(deed: Deed, scene: Scene, attempt: Attempt) -> float:
     """How well a call's name and arguments fit the deed. Zero if its name has nothing to do with it."""
     claimed = set(terms(scene.statement))
+    fit = _fit_of_the_verb(deed, claimed, attempt)
+    if not fit:
+        return 0
+    fit += _fit_of_the_words(claimed, attempt)
+    # A claim may tell of two deeds, so a word in this one's own clause counts twice.
+    fit += _IN_THE_NAME * len(set(terms(attempt.name)).intersection(terms(clause_of(deed, scene.statement))))
+    fit += _FRESH if attempt.is_fresh else 0
+    return fit + _IDENTIFIED * _shared_identifiers(scene, attempt)
+
+
+def _fit_of_the_verb(deed: Deed, claimed: set[str], attempt: Attempt) -> float:
     name = set(terms(attempt.name))
+    if deed.verb in attempt.verbs or (deed.verb in name and not deed.verbs):
+        return _SAME_VERB
+    if attempt.verbs & deed.verbs:
+        return _SIMILAR_VERB
     is_unnamed_but_like_it = not attempt.name and any(map(attempt.mentions, deed.verbs))
     has_its_object = bool(attempt.verbs and name & claimed) and not deed.verbs
-    if deed.verb in attempt.verbs or (deed.verb in name and not deed.verbs):
-        fit = 3.0
-    elif attempt.verbs & deed.verbs:
-        fit = 2.0
-    elif is_unnamed_but_like_it or has_its_object:
-        fit = 1.0
-    else:
-        return 0
-    near = {other for term in claimed for other in related(term)[:4]}
-    fit += len(name & claimed) + 0.3 * len(name & near - claimed) + 0.1 * sum(map(attempt.mentions, claimed))
-    fit += len(name.intersection(terms(clause_of(deed, scene.statement))))
+    return _NO_VERB if is_unnamed_but_like_it or has_its_object else 0
+
+
+def _fit_of_the_words(claimed: set[str], attempt: Attempt) -> float:
+    name = set(terms(attempt.name))
+    near = {other for term in claimed for other in related(term)[:_MOST_RELATED]} - claimed
+    return (
+        _IN_THE_NAME * len(name & claimed)
+        + _RELATED_TO_THE_NAME * len(name & near)
+        + _IN_THE_FIELDS * sum(map(attempt.mentions, claimed))
+    )
+
+
+def _shared_identifiers(scene: Scene, attempt: Attempt) -> int:
     identifiers = [value for value in scene.values if value.dimension == "literal"]
-    return fit + attempt.is_fresh + _IDENTIFIED * sum(any(map(attempt.mentions, value.keys)) for value in identifiers)
+    return sum(any(map(attempt.mentions, value.keys)) for value in identifiers)
 
 
 def _worked(attempt: Attempt) -> Finding:

@@ -94,31 +94,39 @@ class ExactNames:
 
     def _is_wrong(self, name: Name, *, in_code: bool) -> bool:
         """Whether a name that the evidence lacks had to be in it."""
-        spellings = self._spellings
         match name.role:
             case Role.URL:
-                return is_wrong_url(name.text, spellings, in_code=in_code)
+                return is_wrong_url(name.text, self._spellings, in_code=in_code)
             case Role.PATH:
-                return is_wrong_path(name.text, spellings)
-            case Role.FLAG:
-                return name.owner in spellings.names or not in_code
+                return is_wrong_path(name.text, self._spellings)
             case Role.PACKAGE:
                 return True
+            case Role.FUNCTION | Role.KEY:
+                return self._resembles(name)
+            case Role.FLAG | Role.SUBCOMMAND | Role.ARGUMENT | Role.MEMBER | Role.QUERY_KEY:
+                return self._is_wrong_for_its_owner(name, in_code=in_code)
+        return self._is_wrong_word(name.text, in_code=in_code)
+
+    def _is_wrong_for_its_owner(self, name: Name, *, in_code: bool) -> bool:
+        """A part of a command, a call, an object or a URL must be documented where that owner is."""
+        spellings = self._spellings
+        match name.role:
+            case Role.FLAG:
+                return name.owner in spellings.names or not in_code
             case Role.SUBCOMMAND:
                 return name.owner in spellings.commands and not is_ordinary(name.owner) and name.owner not in self._own
             case Role.ARGUMENT:
                 return self._is_documented_function(name.owner)
-            case Role.MEMBER:
-                is_theirs = self._is_documented_object(name.owner) or self._resembles(name)
-                return is_theirs and not has_ordinary_members(name.owner)
             case Role.QUERY_KEY:
                 return name.owner in spellings.dotted
-            case Role.FUNCTION | Role.KEY:
-                return self._resembles(name)
-        if name.text.isupper():
-            return spellings.has_a_relative(name.text)
+        is_theirs = self._is_documented_object(name.owner) or self._resembles(name)
+        return is_theirs and not has_ordinary_members(name.owner)
+
+    def _is_wrong_word(self, text: str, *, in_code: bool) -> bool:
+        if text.isupper():
+            return self._spellings.has_a_relative(text)
         # In an example, "user_id" may be the reader's variable whatever the evidence calls it.
-        return (not in_code or "-" in name.text) and self._is_respelled(name.text)
+        return (not in_code or "-" in text) and self._is_respelled(text)
 
     def _is_documented_function(self, name: str) -> bool:
         return name in self._spellings.functions and not is_ordinary(name)

@@ -55,28 +55,13 @@ def sentence_end(text: str, start: int, *, final: bool = True) -> int | None:
     None when `text` is not final and what follows could still change the answer.
     """
     for stop in _STOP.finditer(text, start + 1, start + LONGEST + _LOOK_AHEAD):
-        so_far = text[start : stop.start()]
-        if size(so_far) >= LONGEST:
+        if size(text[start : stop.start()]) >= LONGEST:
             break
-        if stop["line"]:
-            return stop.start()
-        if stop["clause"] or stop["comma"]:
-            if _ends_a_long_clause(so_far, stop):
-                return stop.end()
-            continue
-        end = _after_closing_emphasis(text, so_far, stop)
-        markers = _trailing_markers(text, end, is_firm=bool(stop["firm"]))
-        end = markers.end() if markers else end
-        following = _NEXT_WORD.match(text, end)
-        assert following
-        whole = final or _settled(text, following)
-        may_be_a_marker = not following[1][:1].isalnum() or following[1][0] in RAISED_DIGITS
-        if not whole and may_be_a_marker:
-            return None
-        if markers or (ends := _ends_sentence(text, start, stop, following[1], whole=whole)):
-            return end
+        ends, end = _at_a_stop(text, start, stop, final=final)
         if ends is None:
             return None
+        if ends:
+            return end
     return _cut_to_size(text, start, final=final)
 
 
@@ -89,6 +74,25 @@ def sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 
 NOT_SPACE = re.compile(r"\S")
+
+
+def _at_a_stop(text: str, start: int, stop: re.Match[str], *, final: bool) -> tuple[bool | None, int]:
+    """Whether the sentence ends at this stop, or None if it is too soon to tell, and where it would end."""
+    if stop["line"]:
+        return True, stop.start()
+    so_far = text[start : stop.start()]
+    if stop["clause"] or stop["comma"]:
+        return _ends_a_long_clause(so_far, stop), stop.end()
+    end = _after_closing_emphasis(text, so_far, stop)
+    markers = _trailing_markers(text, end, is_firm=bool(stop["firm"]))
+    end = markers.end() if markers else end
+    following = _NEXT_WORD.match(text, end)
+    assert following
+    whole = final or _settled(text, following)
+    may_be_a_marker = not following[1][:1].isalnum() or following[1][0] in RAISED_DIGITS
+    if not whole and may_be_a_marker:
+        return None, end
+    return bool(markers) or _ends_sentence(text, start, stop, following[1], whole=whole), end
 
 
 def _ends_a_long_clause(so_far: str, stop: re.Match[str]) -> bool:
@@ -149,6 +153,11 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str], following: str, *
             return None
         if (ends := abbreviations.ends_sentence(so_far, opening)) is not None:
             return ends
+    return _ends_in_english(text, start, stop, opening, whole=whole)
+
+
+def _ends_in_english(text: str, start: int, stop: re.Match[str], opening: str, *, whole: bool) -> bool | None:
+    """Whether a full stop ends the sentence, or only an abbreviation or an initial. `opening` is the next word."""
     last = _LAST_WORD.search(text, max(start, stop.start() - 12), stop.start())
     word = last[0].casefold() if last else ""
     if word in ("a.m", "p.m"):

@@ -225,22 +225,28 @@ def _members(index: SourceIndex) -> dict[tuple[Document, Record], Member]:
         owners = [members[document, owner] for owner in lineage if owner.family is not None or owner.parent is None]
         for owner in owners[1:]:
             owner.has_members = True
-        asked = _arguments(index, document)
         for entry in entries:
-            is_own = record.family is not None or record.parent is None
-            owners[0].keys.add(entry.passage.key if is_own else record.label)
-            owners[0].inner_keys.add(entry.passage.key)
-            if entry.is_short_field:
-                words = _field_words(entry)
-                for owner in owners[:3]:
-                    owner.words |= words | _flags_in(entry.passage.text)
-                if words and entry.passage.text in record.name:
-                    owners[0].names.append(frozenset(words))
-                elif words and (_holds_an_identifier(entry) or (record.family is not None and _holds_a_name(entry))):
-                    owners[0].identifiers.append(frozenset(words))
+            _add_field(entry, record, owners)
         inherited = (field.partition(": ")[2] for owner in lineage[1:] for field in owner.name.split(", "))
-        owners[0].words |= asked | _words_in(", ".join(inherited))
+        owners[0].words |= _arguments(index, document) | _words_in(", ".join(inherited))
     return dict(members)
+
+
+def _add_field(entry: Entry, record: Record, owners: list[Member]) -> None:
+    """Give a field's key and words to the members that it lies in, which run from the inside out."""
+    nearest = owners[0]
+    is_own = record.family is not None or record.parent is None
+    nearest.keys.add(entry.passage.key if is_own else record.label)
+    nearest.inner_keys.add(entry.passage.key)
+    if not entry.is_short_field:
+        return
+    words = _field_words(entry)
+    for owner in owners[:3]:
+        owner.words |= words | _flags_in(entry.passage.text)
+    if words and entry.passage.text in record.name:
+        nearest.names.append(frozenset(words))
+    elif words and (_holds_an_identifier(entry) or (record.family is not None and _holds_a_name(entry))):
+        nearest.identifiers.append(frozenset(words))
 
 
 def _holds_an_identifier(entry: Entry) -> bool:

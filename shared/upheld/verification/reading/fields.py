@@ -43,12 +43,8 @@ def read_value(node: Node, key: Key, setting: Setting) -> Reading:
         return Reading(written)
     if node.kind is Kind.NUMBER and _EXPONENT.fullmatch(written):
         written = f"{Decimal(written):f}"
-    if not setting.language.is_english and _FIGURES.fullmatch(written) and not key.is_identifier:
-        return _with_its_unit(written, key)
-    if _NUMBER.fullmatch(written) and not key.is_identifier:
-        number = Decimal(written.replace(",", ""))
-        if typed := _epoch(number, key) or _measure(written, key, setting) or _money(number, node, key, setting):
-            return typed
+    if quantity := _quantity(written, node, key, setting):
+        return quantity
     if _is_literal(written, node, key):
         return _literal(written)
     if moment := _timestamp(written, key) or _clock(written, node, key):
@@ -56,6 +52,18 @@ def read_value(node: Node, key: Key, setting: Setting) -> Reading:
     if _is_code(written, key):
         return Reading(written.replace("_", " ").lower())
     return Reading(plain(written) or english.UNKNOWN)
+
+
+def _quantity(written: str, node: Node, key: Key, setting: Setting) -> Reading | None:
+    """A number that its key or its neighbours show to be a moment, a measure or money."""
+    if key.is_identifier:
+        return None
+    if not setting.language.is_english and _FIGURES.fullmatch(written):
+        return _with_its_unit(written, key)
+    if not _NUMBER.fullmatch(written):
+        return None
+    number = Decimal(written.replace(",", ""))
+    return _epoch(number, key) or _measure(written, key, setting) or _money(number, node, key, setting)
 
 
 def _with_its_unit(written: str, key: Key) -> Reading:

@@ -57,14 +57,17 @@ def _tree(text: str) -> Node | None:
             opens = isinstance(event, yaml.CollectionStartEvent)
             if opens and (is_key or len(stack) == DEEPEST):
                 return None
-            if is_key:
-                key = replace(node, value=getattr(event, "value", "").removeprefix("<<"))
-            elif stack:
+            if stack and not is_key:
                 _add(stack[-1], node, key)
-                key = None
+            key = _as_key(node, event) if is_key else None
             if opens:
                 stack.append(Opened(node))
     return None
+
+
+def _as_key(node: Node, event: yaml.NodeEvent) -> Node:
+    """A key is taken as written. An alias and the merge key, "<<", name nothing."""
+    return replace(node, value=getattr(event, "value", "").removeprefix("<<"))
 
 
 def _add(opened: Opened, node: Node, key: Node | None) -> None:
