@@ -227,3 +227,12 @@ read_case(Case.parse({"answer": "It is $75 in total, due on May 5.", "sources": 
 print(sorted({"babel", "unicode_rbnf"} & set(sys.modules)))
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "thousands", "units"),
+    [("de", "1.500 €", "1,50 €"), ("es", "$25.000", "$25"), ("it", "1.250 euro", "1,25 euro"), ("fr", "2,000 kg", "2 kg")],
+)
+def test_round_thousands_never_pass_for_a_thousandth_of_themselves(code, thousands, units):
+    assert not same(only(thousands, code), only(units, code))
+    assert not same(only(units, code), only(thousands, code))

@@ -42,7 +42,8 @@ def value_signals(look: Look) -> Signals:
     unasked = [value for value, place in places.items() if place is not Place.QUESTION]
     invented = [v for v in unasked if places[v] is Place.NOWHERE and not _only_illustrates(v, look.check)]
     asserted = [value for value in invented if not value.loose]
-    rivals = {kind_of(value) for entry in selection.picks[:2] for value in entry.values} - {""}
+    stated = (value for entry in selection.picks[:2] for value in entry.values if not value.doubtful)
+    rivals = set(map(kind_of, stated)) - {""}
     exact = rivals | {"literal", "money"}
     return {
         "value_invented": float(bool(invented)),

@@ -40,7 +40,7 @@ class Value:
     language: str = "en"
     """The code of the notation that it was read in."""
     others: tuple["Value", ...] = ()
-    """What else it may mean: "1.500" may be one and a half, and "9 h" is a period or a time of day."""
+    """What else it may mean: "1.799" may be a price with three decimals, and "9 h" is a period or a time of day."""
     doubtful: bool = False
     """It may be no value at all, like the "un" of "un jour". It can bear a claim out, but is never held against one."""
 

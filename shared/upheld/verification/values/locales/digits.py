@@ -28,7 +28,9 @@ def in_local_digits(lexicon: Lexicon) -> list[Recogniser[Figure]]:
         is_own_decimal_mark = (match["mark"] == ",") == lexicon.has_decimal_comma
         if is_own_decimal_mark and not (lexicon.has_decimal_comma and match["whole"].endswith("0")):
             return Figure(figure.number / 1000, other=figure.number)
-        may_be_decimals = match["mark"] == "." or not lexicon.is_unspaced
+        # A round "1.500" must not pass for 1,50. Scales do print "2,500 kg" for two and a half.
+        is_round = match["whole"].endswith("000" if is_own_decimal_mark else "0")
+        may_be_decimals = not is_round and (match["mark"] == "." or not lexicon.is_unspaced)
         return figure._replace(other=figure.number / 1000) if may_be_decimals else figure
 
     ending = _NO_CENTS + _SHORT_SCALE
