@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from tests.providers.server import Fail, Say
-from upheld import Decision, InputError, Repair, Repairer
+from upheld import Decision, InputError, KnowledgeBase, Repair, Repairer
 
 TRUE = "Repairs are finished in 6 to 8 working days."
 SOURCES = [{"id": "repairs", "text": TRUE}, {"id": "staff", "text": "Our mechanics wear green aprons."}]
@@ -125,3 +125,26 @@ def test_a_conversation_is_repaired_from_its_tool_results(verifier):
     assert repair.answer == TRUE
     [passage] = data(model.prompts[0])["failed_claims"][0]["evidence"]
     assert (passage["source"], passage["call"]["name"], passage["text"]) == ("messages.0", "find_times", TRUE)
+
+
+def test_each_attempt_is_checked_against_the_knowledge_base_and_told_of_its_own_evidence(verifier):
+    helmets = "A helmet costs $40."
+    knowledge = KnowledgeBase([*SOURCES, {"id": "prices", "text": helmets}])
+    model = saying("A helmet costs $55.", TRUE)
+
+    repair = Repairer(model, verifier).repair(false(), knowledge=knowledge)
+
+    assert (repair.stop, repair.answer) == ("repaired", TRUE)
+    assert [data(prompt)["failed_claims"][0]["evidence"][0] for prompt in model.prompts] == [
+        {"source": "repairs", "text": TRUE},
+        {"source": "prices", "text": helmets},
+    ]
+
+
+def test_a_result_from_a_knowledge_base_is_taken_only_with_it(verifier):
+    knowledge = KnowledgeBase(SOURCES)
+    repairer, blocked = Repairer(saying(TRUE), verifier), verifier.verify(false(), knowledge=knowledge)
+
+    assert repairer.repair(false(), knowledge=knowledge, result=blocked).answer == TRUE
+    with pytest.raises(InputError, match="not the result of this answer"):
+        repairer.repair(false(), result=blocked)

@@ -13,6 +13,7 @@ from upheld.providers.detached import detached
 from upheld.repair.limits import RepairLimits, advance
 from upheld.repair.prompt import rewrite_prompt
 from upheld.repair.record import OUT_OF_TIME, Attempt, Repair, Stop
+from upheld.verification.knowledge.base import KnowledgeBase
 from upheld.verification.verifier import Verifier
 
 _DEFAULT = RepairLimits()
@@ -54,36 +55,42 @@ class Repairer:
         history: Messages = (),
         *,
         messages: Messages = (),
+        knowledge: KnowledgeBase | None = None,
         result: Result | None = None,
     ) -> Repair:
         """Repair an answer unless it is allowed as it is. A model that fails is recorded, and raises nothing.
 
-        It takes a case as `Verifier.verify` does. Pass the answer's `result` if you have it, to save verifying again.
+        It takes a case and a knowledge base as `Verifier.verify` does. Pass the answer's `result` if you have it, to
+        save verifying again.
         """
         conversation = {"question": question, "history": history, "messages": messages}
         case = Case.parse({"answer": answer, "sources": sources, **conversation})
-        if result is not None and not _describes(result, case):
+        if result is not None and not _describes(result, _with_evidence(case, [result], knowledge)):
             raise InputError("result: it is not the result of this answer and these sources.")
         # An answer is only ever given on our own verdict, whatever was passed.
         if result is None or result.decision is Decision.ALLOWED:
-            result = self._verify(case)
+            result = self._verify(case, knowledge)
         if result.decision is Decision.ALLOWED:
             return Repair(stop=Stop.NOT_NEEDED, answer=case.answer)
         # A connection that a spent quota has stopped stays stopped, so each repair opens its own.
         chat, repair, started = open_chat(self._model), Repair(), time.monotonic()
         while repair.stop is None:
-            prompt = rewrite_prompt(case, result, repair.attempts, self._verifier.policy)
-            attempt, forced = self._attempt(chat, case, prompt, started + self.limits.max_runtime_seconds)
+            results = [result, *(tried.result for tried in repair.attempts if tried.result)]
+            quotable = _with_evidence(case, results, knowledge)
+            prompt = rewrite_prompt(quotable, result, repair.attempts, self._verifier.policy)
+            attempt, forced = self._attempt(chat, case, knowledge, prompt, started + self.limits.max_runtime_seconds)
             repair = advance(repair, attempt, case.answer, self.limits, time.monotonic() - started, forced)
         return repair
 
-    def _attempt(self, chat: Chat, case: Case, prompt: Prompt, deadline: float) -> tuple[Attempt, Stop | None]:
+    def _attempt(
+        self, chat: Chat, case: Case, knowledge: KnowledgeBase | None, prompt: Prompt, deadline: float
+    ) -> tuple[Attempt, Stop | None]:
         started = time.monotonic()
         reply = _ask(chat, prompt, deadline - started)
         result, error = None, reply.error
         if reply.answered:
             try:
-                result = self._verify(Case.parse({**dict(case), "answer": reply.text}))
+                result = self._verify(Case.parse({**dict(case), "answer": reply.text}), knowledge)
             except UpheldError as failure:
                 error = str(failure)
         attempt = Attempt(
@@ -97,8 +104,14 @@ class Repairer:
         )
         return attempt, Stop.CANNOT_CONTINUE if reply.stops else None
 
-    def _verify(self, case: Case) -> Result:
-        return next(self._verifier.verify_many([case]))
+    def _verify(self, case: Case, knowledge: KnowledgeBase | None) -> Result:
+        return next(self._verifier.verify_many([case], knowledge=knowledge))
+
+
+def _with_evidence(case: Case, results: list[Result], knowledge: KnowledgeBase | None) -> Case:
+    """The case with those documents of the knowledge base that the results point into."""
+    claims = (claim for result in results for claim in result.claims)
+    return knowledge.with_evidence(case, claims) if knowledge else case
 
 
 def _ask(chat: Chat, prompt: Prompt, seconds: float) -> Reply:
