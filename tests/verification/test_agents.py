@@ -66,6 +66,40 @@ def test_an_action_whose_call_failed_is_contradicted(verifier, reply, failure):
     assert claim.evidence[0].source_id == "messages.3"
 
 
+MANY_FIELDS = {f"option_{number}": f"value {number}" for number in range(60)}
+MANY_LINES = {"lines": [{"sku": f"B-{100 + number}", "quantity": 1} for number in range(60)]}
+
+
+@pytest.mark.parametrize("failure", [{"status": "failed"}, {"error": {"code": "locked"}}, {"ok": False}], ids=str)
+@pytest.mark.parametrize(
+    ("arguments", "before"),
+    [({}, MANY_FIELDS), ({}, MANY_LINES), (MANY_FIELDS, {})],
+    ids=["fields", "list", "arguments"],
+)
+def test_a_failure_is_found_however_much_comes_before_it(verifier, arguments, before, failure):
+    calls = call("cancel_order", {"order_id": "WB-377", **arguments}, before | failure)
+
+    _, claim = verdict(verifier, "I've cancelled your order.", user("Cancel WB-377."), *calls)
+
+    assert (claim.label, claim.reason) == ("contradicted", "action_failed")
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        json.dumps({"status": "cancelled", **MANY_FIELDS, "history": [{"status": "failed"}, {"status": "paid"}]}),
+        "Cancelled.\n" + "A line was released.\n" * 60 + 'An error would look like this:\n{"error": "locked"}',
+    ],
+    ids=["a list's member", "a quotation"],
+)
+def test_a_failure_in_a_long_results_content_is_not_the_calls(result):
+    messages = [user("Cancel WB-377."), *cancelling(result)]
+
+    [check] = read_case(Case.parse({"messages": messages, "answer": "I've cancelled your order."}))
+
+    assert [finding.sentence for finding in check.findings] == ["The call to cancel order was made."]
+
+
 @pytest.mark.parametrize(
     "success",
     [{"success": True}, {"status": "cancelled", "error": None}, {"ok": True, "errors": []}, "Cancelled."],
@@ -126,7 +160,7 @@ def test_a_sum_shows_its_working(verifier):
     _, claim = verdict(verifier, "Your orders come to a total of $49.75.", *listed)
 
     assert (claim.label, claim.derivation) == ("supported", "42.50 + 7.25 = 49.75")
-    assert not verdict(verifier, "Your orders come to a total of $59.75.", *listed)[1].label.passes
+    assert verdict(verifier, "Your orders come to a total of $59.75.", *listed)[1].label == "contradicted"
 
 
 @pytest.mark.parametrize(
@@ -148,7 +182,7 @@ def test_the_user_is_evidence_about_the_user_and_loses_to_the_instructions(verif
     _, about_them = verdict(verifier, "You live in Malmo.", said)
 
     assert (about_them.label, about_them.evidence[0].source_id) == ("supported", "messages.1")
-    assert not verdict(verifier, "Refunds take 2 working days.", said)[1].label.passes
+    assert verdict(verifier, "Refunds take 2 working days.", said)[1].label == "contradicted"
 
 
 def test_a_stream_reaches_the_same_verdicts(verifier):

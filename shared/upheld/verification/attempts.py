@@ -14,6 +14,7 @@ _NOTHING = ("no", "none", "unknown", "0", "")
 _OPENING = 80
 """A result in prose says within this many characters that it failed. Later words are its content."""
 _MOST_FIELDS = 40
+"""A result says what it is within this many passages. Later ones are its content."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,15 +28,12 @@ class Attempt:
     """The passages that say that it failed, or None if it worked."""
     is_fresh: bool
     """It came after the user last spoke."""
+    false_flags: list[Entry]
+    """The result's own fields that are false."""
 
     @property
     def verbs(self) -> frozenset[str]:
         return english.verbs_in(self.name)
-
-    @property
-    def false_flags(self) -> list[Entry]:
-        """The result's own fields that are false."""
-        return [entry for entry in _outer_fields(self.entries) if entry.field_value == "no"]
 
     def mentions(self, term: str) -> bool:
         return any(term in entry.terms for entry in self.entries[:_MOST_FIELDS])
@@ -49,14 +47,24 @@ def attempts(index: SourceIndex) -> list[Attempt]:
         outer = _outer_fields(entries)
         if document.speaker is Speaker.TOOL and not english.only_reads(tool_name(document)):
             is_fresh = not entries or entries[0].number > last_spoken
-            found.append(Attempt(document, entries, tool_name(document), _failure(document, outer), is_fresh))
+            found.append(_attempt(document, entries, outer, is_fresh=is_fresh))
         elif document.speaker is None and (any(map(_is_success_flag, outer)) or any(map(_reports_an_error, outer))):
-            found.append(Attempt(document, entries, "", _failure(document, outer), is_fresh=True))
+            found.append(_attempt(document, entries, outer, is_fresh=True))
     return found
 
 
+def _attempt(document: Document, entries: list[Entry], outer: list[Entry], *, is_fresh: bool) -> Attempt:
+    false_flags = [entry for entry in outer if entry.field_value == "no"]
+    return Attempt(document, entries, tool_name(document), _failure(document, outer), is_fresh, false_flags)
+
+
 def _outer_fields(entries: list[Entry]) -> list[Entry]:
-    return [entry for entry in entries[:_MOST_FIELDS] if not entry.is_argument and _is_outer(entry)]
+    """The passages that speak of the whole call. An object is read to its end, as its keys may come in any order."""
+    result = [entry for entry in entries if not entry.is_argument]
+    opening, rest = result[:_MOST_FIELDS], result[_MOST_FIELDS:]
+    objects = {record for entry in opening for record in entry.passage.lineage()}
+    later = [entry for entry in rest if not objects.isdisjoint(entry.passage.lineage())]
+    return list(filter(_is_outer, opening + later))
 
 
 def _is_outer(entry: Entry) -> bool:
