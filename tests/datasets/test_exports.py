@@ -27,7 +27,7 @@ def table(**row):
 @pytest.mark.parametrize("name", sorted(path.name for path in EXPORTS.iterdir()))
 def test_an_export_gets_the_right_decision(verifier, name):
     for result in verifier.verify_many(exported(name)):
-        assert (result.decision == "allowed") == (name != "title-dropped.jsonl")
+        assert result.decision == ("blocked" if name == "title-dropped.jsonl" else "allowed")
 
 
 @pytest.mark.parametrize("name", ["deepeval-pipe.csv", "deepeval-pipe.jsonl", "langchain-docs.csv"])

@@ -110,7 +110,7 @@ def test_a_remembered_claim_is_no_evidence(rig, api):
     assert of_job(api, rig.verify(ALLOWED))
 
     assert rig.verify(case)["result"] == before
-    assert before["decision"] != "allowed"
+    assert [claim["label"] for claim in before["claims"]] == ["unsupported"]
 
 
 def test_a_failure_to_remember_costs_the_job_nothing(rig, api):

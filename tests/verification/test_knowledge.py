@@ -66,7 +66,7 @@ def test_a_claim_is_held_to_the_document_that_it_cites(verifier, knowledge, cite
 
 def test_a_claim_with_no_word_in_common_is_not_taken_to_lack_sources(verifier, knowledge):
     [claim] = verifier.verify("Zebras qualify for $500 vouchers.", knowledge=knowledge).claims
-    assert claim.label is not Label.SUPPORTED
+    assert claim.label is Label.UNSUPPORTED
     assert claim.reason is not Reason.NO_SOURCES
 
 

@@ -28,8 +28,11 @@ def test_a_swapped_number_is_blocked_with_its_evidence_and_the_words_at_fault(ve
 
 
 @pytest.mark.parametrize("row", EDGES, ids=lambda row: row["id"])
-def test_known_edge_cases_get_their_decision(verifier, row):
-    assert next(verifier.verify_many([Case.parse(row)])).decision in row["expect"]
+def test_known_edge_cases_get_their_verdict(verifier, row):
+    result = next(verifier.verify_many([Case.parse(row)]))
+
+    # An invention is blocked or only flagged by its risk, so its row names the label.
+    assert row["expect"] in ({"decision": result.decision}, {"label": result.claims[-1].label})
 
 
 @pytest.mark.parametrize(
@@ -38,11 +41,21 @@ def test_known_edge_cases_get_their_decision(verifier, row):
         ("The trial lasts 14 days.", "The trial lasts two weeks.", "The trial lasts two months."),
         ("Files may be up to 25 MB.", "Files can be up to twenty-five megabytes.", "Files can be up to 25 GB."),
         ("The excess is £150 per claim.", "You pay £150 on each claim.", "The excess is £1,500 per claim."),
-        ("Run `sync --events all`.", "Run `sync --events all`.", "Run `sync --only-type all`."),
         ("We close at 17:30.", "We close at 5:30 pm.", "We close at 7:30 pm."),
         ('{"order": "A1", "paid": false}', "Order A1 has not been paid.", "Order A1 has been paid."),
         ("| Room | Price |\n|-|-|\n| Single | £70 |\n| Suite | £160 |", "A suite costs £160.", "A suite costs £70."),
         ("We accept cards. We do not accept cheques.", "We accept:\n- Cards", "We accept:\n- Cheques"),
+    ],
+)
+def test_a_paraphrase_passes_and_its_near_miss_is_contradicted(verifier, source, right, wrong):
+    assert verifier.verify(right, [source]).decision == "allowed"
+    assert labels(verifier.verify(wrong, [source]))[-1] == "contradicted"
+
+
+@pytest.mark.parametrize(
+    ("source", "right", "wrong"),
+    [
+        ("Run `sync --events all`.", "Run `sync --events all`.", "Run `sync --only-type all`."),
         (
             "The Lite plan costs $3. It has email support. The Max plan costs $9. It has phone support.",
             "The Max plan costs $9. It comes with phone support.",
@@ -50,27 +63,28 @@ def test_known_edge_cases_get_their_decision(verifier, row):
         ),
     ],
 )
-def test_a_paraphrase_passes_and_its_near_miss_does_not(verifier, source, right, wrong):
+def test_a_near_miss_that_the_source_does_not_rule_out_is_unsupported(verifier, source, right, wrong):
     assert verifier.verify(right, [source]).decision == "allowed"
-    assert verifier.verify(wrong, [source]).decision != "allowed"
+    assert labels(verifier.verify(wrong, [source]))[-1] == "unsupported"
 
 
 def test_a_bare_answer_is_read_with_the_question_or_the_history(verifier):
     question = "Can gift cards be refunded?"
     assert verifier.verify("No.", [RETURNS], question).decision == "allowed"
-    assert verifier.verify("Yes.", [RETURNS], question).decision != "allowed"
-    assert verifier.verify("Yes.", [RETURNS], history=[{"role": "user", "content": question}]).decision != "allowed"
+    assert labels(verifier.verify("Yes.", [RETURNS], question)) == ["contradicted"]
+    history = [{"role": "user", "content": question}]
+    assert labels(verifier.verify("Yes.", [RETURNS], history=history)) == ["contradicted"]
 
 
 @pytest.mark.parametrize("assent", ["Sure!", "Please do.", "You're welcome to."])
 def test_a_polite_yes_is_checked_only_where_a_yes_was_asked_for(verifier, assent):
-    assert verifier.verify(assent, [RETURNS], "Can I get a refund on a gift card?").decision != "allowed"
+    assert labels(verifier.verify(assent, [RETURNS], "Can I get a refund on a gift card?")) == ["contradicted"]
     assert verifier.verify(assent, [RETURNS], "Tell me about gift cards.").abstained
 
 
 def test_the_question_is_not_evidence(verifier):
     result = verifier.verify("Repairs come with a free helmet.", [REPAIRS], "Repairs come with a free helmet, right?")
-    assert result.decision != "allowed"
+    assert labels(result) == ["unsupported"]
 
 
 @pytest.mark.parametrize("sources", [[], [REPAIRS]])
@@ -93,7 +107,8 @@ def test_an_unmeasured_language_is_unchecked_unless_a_source_says_the_same(verif
 
 def test_no_policy_allows_an_unchecked_claim(verifier):
     lenient = Verifier(Policy(block_on=(), flag_on=(), flag_at=1), scorer=verifier.scorer)
-    assert lenient.verify("维修需要二十个工作日。", [REPAIRS]).decision == "flagged"
+    result = lenient.verify("Lahjakortit voi palauttaa myymälään.", [RETURNS])
+    assert (labels(result), result.decision) == (["unchecked"], "flagged")
 
 
 def test_a_fact_deep_in_a_long_source_is_found(verifier):
