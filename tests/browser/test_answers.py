@@ -69,6 +69,18 @@ def test_markup_shows_as_text_and_highlights_are_exact_after_emoji(user, project
         expect(page.locator("main img, main b")).to_have_count(0)
 
 
+def test_a_claims_icon_never_wraps_away_from_it_to_stand_before_the_next(user, project):
+    job = project.finished(project.submit(answer=f"{BLOCKED['answer']} {SOURCE}"))
+    user.open(f"/jobs/{job['id']}")
+    answer = user.card("Answer").locator(".answer")
+    widths_with_a_lone_icon = """answer => Array.from({length: 300}, (_, n) => 200 + n).filter(width => {
+        answer.style.width = `${width}px`;
+        return [...answer.querySelector(".claim").getClientRects()].at(-1).width < 30;
+    })"""
+
+    assert answer.evaluate(widths_with_a_lone_icon) == []
+
+
 def test_the_playground_reads_files_and_refuses_one_that_is_not_utf_8(user):
     user.open("/playground")
     user.upload("Read files", "old.txt", "Réparations".encode("cp1252"))

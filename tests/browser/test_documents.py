@@ -49,3 +49,18 @@ def test_a_job_that_named_a_collection_is_edited_with_it(user, project):
     user.press("Verify")
 
     user.sees("1 claim: 1 supported.")
+
+
+def test_the_playground_checks_against_a_chosen_collection_and_outlasts_a_reload(user, project):
+    project.ok("PUT", "/v1/collections/help", {"documents": [{"name": "repairs.md", "text": SOURCE}]})
+    page = user.open("/playground")
+    user.field("Answer").fill(SOURCE)
+    page.get_by_role("combobox", name="Collection").select_option("help")
+
+    page.reload()
+    user.press("Verify")
+
+    user.sees("1 claim: 1 supported.")
+    expect(user.card("Sources")).to_contain_text("repairs.md")
+    user.open("/playground")
+    expect(user.field("Answer")).to_be_empty()

@@ -6,7 +6,7 @@ from tests.browser.shop import MODELS, SUITE, dataset
 
 
 def evaluate(user, content):
-    user.follow("Evaluations")
+    user.open("/evaluations")
     user.press("Evaluate a dataset")
     user.field("File").set_input_files({"name": "cases.jsonl", "mimeType": "text/plain", "buffer": content.encode()})
     user.field("Judge").select_option("lexical")
@@ -60,6 +60,14 @@ def test_a_suite_runs_on_the_chosen_models_and_is_evaluated_again_without_calls(
     user.press("Evaluate")
     expect(user.card("Test best")).to_contain_text("Green.")
     assert calls() == before > 0
+
+
+def test_a_refused_form_names_its_field_as_the_form_does(user):
+    user.expects_error("422")
+    page = user.open("/consistency/questions")
+    user.field("Question").fill("When do you open?")
+    user.press("Ask")
+    expect(page.get_by_role("alert")).to_have_text("Models: must not be empty")
 
 
 def test_pasted_samples_are_clustered_by_meaning(user):

@@ -53,11 +53,12 @@ def test_revoking_its_key_signs_a_browser_out(user, project):
     [key] = project.ok("GET", "/v1/keys")["items"]
     project.ok("DELETE", f"/v1/keys/{key['id']}")
 
-    user.page.reload()
+    user.open("/")
     user.sees("or give a key")
 
 
 def test_the_chosen_theme_outlasts_a_reload(user):
+    user.open("/")
     user.press("Dark")
     user.page.reload()
     expect(user.page.locator("html")).to_have_css("color-scheme", "dark")
@@ -66,7 +67,7 @@ def test_the_chosen_theme_outlasts_a_reload(user):
 def test_a_view_says_when_the_server_is_gone_and_recovers(user):
     user.expects_error("ERR_FAILED")
     user.page.route("**/v1/sources*", lambda route: route.abort())
-    user.follow("Sources")
+    user.open("/sources")
     user.sees("The server cannot be reached.")
 
     user.page.unroute("**/v1/sources*")

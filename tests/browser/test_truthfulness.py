@@ -61,6 +61,9 @@ def test_a_first_run_says_that_it_was_not_compared_and_a_wrong_answer_is_not_cal
     user.open(f"/jobs/{run['id']}")
     user.sees("was not compared with a baseline")
     expect(user.card("Test hours").locator(".badge")).to_have_text(["Wrong"])
+    user.press("Written report")
+    user.sees("1 WRONG")
+    assert "DRIFT" not in user.page.get_by_role("main").inner_text()
     user.follow("hours")
     user.sees("No baseline is chosen")
 
@@ -81,16 +84,19 @@ def test_the_playground_withdraws_its_verdict_on_an_edit_and_keeps_its_text(user
     page.go_back()
     expect(answer).to_have_value(BLOCKED["answer"])
     page.reload()
-    expect(answer).to_have_value(SOURCE)
+    expect(answer).to_have_value(BLOCKED["answer"])
+    user.sees("This text has not been checked")
     assert project.ok("GET", "/v1/jobs/count")["count"] == 1
 
 
 def test_a_figure_of_the_overview_opens_the_jobs_that_it_counted(user, project, stack):
     label = "accounts/fireworks/models/llama-v3p1-405b-instruct-long"
     old = project.finished(project.submit(question="When is it ready?", model=label, prompt=label))
-    stack.sql("UPDATE jobs SET created_at = now() - interval '2 days' WHERE id = %s RETURNING id", old["id"])
+    stack.sql("UPDATE jobs SET finished_at = now() - interval '2 days' WHERE id = %s RETURNING id", old["id"])
     stack.sql("DELETE FROM traffic WHERE project_id = %s RETURNING kind", project.id)
     project.finished(project.submit(question="How long is a repair?", model=label, prompt=label))
+    # Both were accepted before the period, and one ended within it.
+    stack.sql("UPDATE jobs SET created_at = now() - interval '3 days' WHERE project_id = %s RETURNING id", project.id)
     user.page.set_viewport_size({"width": 1280, "height": 800})
     page = user.open("/")
 
@@ -101,7 +107,7 @@ def test_a_figure_of_the_overview_opens_the_jobs_that_it_counted(user, project, 
     expect(text).to_have_text([f"How long is a repair?{BLOCKED['answer']}"])
     assert text.bounding_box()["width"] > 300
     expect(page.locator("datalist option")).to_have_text([label, label])
-    user.field("Since").fill("")
+    user.field("Ended since").fill("")
     user.sees("2 jobs")
 
 

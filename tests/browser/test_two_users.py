@@ -31,6 +31,54 @@ def test_erased_text_does_not_come_back_by_going_back_or_through_the_ledger(user
         assert "working days" not in page.content()
 
 
+def test_back_shows_no_row_of_a_list_before_it_is_read_again_and_returns_to_its_place(user, project):
+    cases = [{"answer": f"Hello {n}!", "sources": [SOURCE]} for n in range(30)]
+    oldest, *_ = project.ok("POST", "/v1/verifications/batch", {"cases": cases})["jobs"]
+    page = user.open("/jobs")
+    user.click(page.get_by_role("link", name="Hello 3!"))
+    expect(user.card("Details")).to_be_visible()
+    project.ok("DELETE", f"/v1/jobs/{oldest['id']}")
+
+    with user.late_reply("/v1/jobs") as arrived:
+        page.go_back()
+        arrived()
+        assert "Hello 0!" not in page.content()
+
+    expect(page.get_by_role("link", name="Hello 3!")).to_be_in_viewport()
+    expect(page.get_by_role("link", name="Hello")).to_have_count(29)
+
+
+def test_an_upload_is_refused_until_its_author_has_seen_what_it_would_replace(user, project):
+    user.expects_error("412")
+    page = user.open("/sources")
+    user.press("Upload documents")
+    user.field("Collection").fill("help")
+    user.field("Files").set_input_files({"name": "hours.md", "mimeType": "text/plain", "buffer": b"We open at 8."})
+    project.ok("PUT", "/v1/collections/help", {"documents": [{"name": "hours.md", "text": "We open at 9."}]})
+
+    user.press("Upload")
+    user.press("Load the latest")
+    user.sees("This replaces 1 document of help")
+    assert project.ok("GET", "/v1/sources/help:hours.md")["text"] == "We open at 9."
+
+    user.press("Upload")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert project.ok("GET", "/v1/sources/help:hours.md")["text"] == "We open at 8."
+
+
+def test_an_edit_in_the_playground_goes_with_its_erased_job(user, project):
+    job = project.finished(project.submit())
+    user.expects_error("404")
+    page = user.open(f"/playground?job={job['id']}")
+    page.get_by_role("textbox", name="Question").fill("How long?")
+    project.ok("DELETE", f"/v1/jobs/{job['id']}")
+
+    page.reload()
+
+    user.sees("was erased")
+    assert "working days" not in page.content() + page.evaluate("JSON.stringify([sessionStorage, localStorage])")
+
+
 def test_saving_a_policy_keeps_a_colleagues_changes_and_the_fallbacks_lines(user, project):
     user.expects_error("412")
     page = user.open("/settings")

@@ -48,7 +48,8 @@ def reader(request, browser, stack, shop):
 def test_a_read_key_reaches_every_view_without_a_refusal_and_back_returns_through_them(browser, stack, shop):
     views = [VIEWS[view] for view in VIEWS if view not in ("playground", "keys")]
     with Visitor(browser, stack.url) as colleague:
-        page = colleague.sign_in(shop.api.with_key("read")).page
+        page = colleague.sign_in(shop.api.with_key("read")).open("/")
+        colleague.sees("Overview")
         for path, text in views:
             # As a link does it, so that Back stays within the page.
             page.evaluate(GO_TO, path.format(**shop.ids))

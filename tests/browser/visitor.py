@@ -6,6 +6,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from benchmark.stack import PATIENCE, eventually
+from tests.service.stack import Api
 
 AXE = Path(__file__).parents[2] / "api/dashboard-src/node_modules/axe-core/axe.min.js"
 LAPTOP = {"viewport": {"width": 1440, "height": 900}, "color_scheme": "light"}
@@ -32,9 +33,11 @@ class Visitor:
         assert not self.errors, self.errors
 
     def sign_in(self, api):
-        self.page.goto(api.ok("POST", "/v1/sign-in-links")["path"])
-        expect(self.page.get_by_role("heading", name="Overview")).to_be_visible()
-        self.settle()
+        """Give the browser a session. It opens no view, which would cost each test a second load of the dashboard."""
+        link = api.ok("POST", "/v1/sign-in-links")["path"]
+        session = Api(api.http, link.removeprefix("/#token=")).ok("POST", "/session")["token"]
+        self.page.goto("/icon.svg")
+        self.page.evaluate("token => localStorage.setItem('upheld.session.v1', token)", session)
         return self
 
     def open(self, path):

@@ -30,7 +30,7 @@ def test_a_run_puts_models_side_by_side_and_lists_a_silent_one_apart(upheld, sui
     ran = upheld("drift", "run")
 
     rows = [line.split()[:3] for line in ran.out.splitlines() if line.startswith("planet")]
-    assert rows[:3] == [["planet", "a", "PASS"], ["planet", "b", "DRIFT"], ["planet", "c", "ERROR"]]
+    assert rows[:3] == [["planet", "a", "PASS"], ["planet", "b", "WRONG"], ["planet", "c", "ERROR"]]
     assert (ran.code, len(llm.requests)) == (1, 17)
     assert "Connection 'c': the key was refused." in ran.err
     scored, silent = next(folder.glob("report-*.md")).read_text().split("## Models that never answered")

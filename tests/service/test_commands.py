@@ -41,6 +41,16 @@ def test_projects_and_keys(run):
     assert "Another project" in run("projects create commands", code=2)
 
 
+def test_revoking_the_last_admin_key_says_the_way_back(run, project):
+    [own] = project.ok("GET", "/v1/keys")["items"]
+    spare = json.loads(run("keys create spare --scope admin"))
+    assert json.loads(run("keys revoke", spare["id"]))["warning"] is None
+
+    way_back = f"keys create admin --scope admin --project {project.id}"
+    assert way_back in run("keys revoke", own["id"]).splitlines()[-1]
+    assert "upheld_" in run(way_back)
+
+
 def test_a_folder_becomes_a_collection_and_only_its_changes_are_stored(run, tmp_path):
     shutil.copytree(Path(__file__).parents[2] / "examples" / "audit" / "docs", tmp_path / "docs")
     (tmp_path / "cases.jsonl").write_text(json.dumps({"answer": "You can return a bike within 60 days of delivery."}))

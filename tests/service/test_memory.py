@@ -82,6 +82,17 @@ def test_a_source_that_came_with_the_job_is_never_called_current(rig, api):
     assert (claim["freshness"], claim["evidence"][0]["text"]) == ("untracked", SOURCE)
 
 
+def test_claims_are_searched_in_other_scripts(rig, api):
+    rig.verify(ALLOWED, question="自行车维修要多久？")
+    rig.verify(ALLOWED, question="Сроки Ремонта?")
+
+    def questions(words):
+        return [claim["question"] for claim in listed(api, search=words)]
+
+    assert questions("维修") == questions("车维修要") == questions("repairs -ремонт") == ["自行车维修要多久？"]
+    assert questions("ремонт") == questions("repairs -维修") == ["Сроки Ремонта?"]
+
+
 def test_claims_are_searched_and_paged(rig, api):
     rig.verify({"answer": f"{SOURCE} {RETURNS}", "sources": [SOURCE, RETURNS]})
     rig.verify(STORED, question="How long does a tune-up take?")

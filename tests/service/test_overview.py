@@ -1,5 +1,6 @@
 """Signing in, the overview and search."""
 
+import random
 import re
 from concurrent.futures import ThreadPoolExecutor
 
@@ -128,6 +129,43 @@ def test_a_search_finds_ids_parts_of_words_names_and_metadata_and_counts_them(ri
     for words in ("plan", "?!", "00000000"):
         assert rig.project.ok("GET", "/v1/jobs", search=words)["items"] == []
     assert rig.project.ok("GET", "/v1/jobs/count")["count"] == 2
+
+
+FOUND_BY = {
+    "维修需要6到8个工作日，完成后我们会发短信到𠮷野家。": ["维修", "工作日", "短信 维修", "修", "𠮷野家"],
+    "ご注文のヘルメットは、ORD-77で発送済みです🎉": ["ヘルメット", "ﾍﾙﾒｯﾄ", "発送済み", "77", "注文"],
+    "يستغرق الإصلاحُ ٤٥ يوماً، وبالضمان؟": ["إصلاح", "الاصلاح", "45", "٤٥", "ضمان", "يوما"],
+    "मरम्मत में कुछ दिन लगते हैं। ज़रूर आइए।": ["मरम्मत", "हैं", "जरूर", "आइए"],
+    "Новый шлем «Орёл» ждёт Возврата✅": ["возврат", "НОВЫЙ", "новая", "шлемы", "орел"],
+}
+
+
+def test_a_search_finds_words_in_other_scripts(rig):
+    jobs = {answer: rig.project.submit(answer=answer)["id"] for answer in FOUND_BY}
+
+    def found(words):
+        return [job["id"] for job in rig.project.ok("GET", "/v1/jobs", search=words)["items"]]
+
+    for answer, searches in FOUND_BY.items():
+        assert {words: found(words) for words in searches} == {words: [jobs[answer]] for words in searches}
+    # The characters of the first are all there, but not side by side. The second differs by its voicing.
+    assert found("工日") == found("ベルメット") == found("。") == []
+
+
+def test_a_long_text_of_rare_characters_is_stored_and_searched(rig):
+    rare = "".join(map(chr, random.Random(0).choices(range(0x20000, 0x2A6DF), k=100_000)))
+    job = rig.project.submit(answer=rare[:15_000], question=rare[15_000:])
+
+    assert [each["id"] for each in rig.project.ok("GET", "/v1/jobs", search=rare[70:74])["items"]] == [job["id"]]
+
+
+def test_jobs_are_listed_by_when_they_ended_as_the_overview_counts_them(rig):
+    slow, _unfinished = rig.verify(), rig.project.submit()
+    rig.sql("UPDATE jobs SET created_at = now() - interval '2 days'")
+    start = rig.project.ok("GET", "/v1/overview")["periods"][0]["start"]
+
+    assert [job["id"] for job in rig.project.ok("GET", "/v1/jobs", ended_since=start)["items"]] == [slow["id"]]
+    assert rig.project.ok("GET", "/v1/jobs/count", ended_since="2999-01-01T00:00:00Z")["count"] == 0
 
 
 def test_a_link_lasts_an_hour_and_a_session_seven_days_with_the_scope_of_its_key(rig):

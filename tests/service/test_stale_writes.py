@@ -11,6 +11,10 @@ def suite(prompt):
     return {"tests": [{"name": "hours", "prompt": prompt}]}
 
 
+def documents(text):
+    return {"documents": [{"name": "hours.md", "text": text}]}
+
+
 def write(api, method, path, body, revision):
     return api.request(method, path, json=body, headers={"If-Match": f'"{revision}"'})
 
@@ -20,6 +24,7 @@ def write(api, method, path, body, revision):
     [
         ("PUT", "/v1/policy", "version", lambda n: {"gate": {"fallback": f"Sorry {n}."}}),
         ("PUT", "/v1/sources/hours", "version", lambda n: {"text": f"We open at {n}."}),
+        ("PUT", "/v1/collections/help", "version", lambda n: documents(f"We open at {n}.")),
         ("PUT", "/v1/suites/hours", "revision", lambda n: suite(f"Open at {n}?")),
         ("PATCH", "/v1/project", "revision", lambda n: {"retention_days": n}),
     ],
@@ -38,7 +43,12 @@ def test_of_several_writes_from_one_reading_one_is_stored(project, method, path,
 
 
 @pytest.mark.parametrize(
-    ("path", "body"), [("/v1/suites/hours", suite("When?")), ("/v1/sources/hours", {"text": "9."})]
+    ("path", "body"),
+    [
+        ("/v1/suites/hours", suite("When?")),
+        ("/v1/sources/hours", {"text": "9."}),
+        ("/v1/collections/help", documents("9.")),
+    ],
 )
 def test_a_write_neither_revives_what_was_deleted_nor_replaces_what_it_meant_to_create(project, path, body):
     created = [project.request("PUT", path, json=body, headers={"If-None-Match": "*"}) for _ in range(2)]

@@ -26,6 +26,12 @@ addEventListener(
   { capture: true },
 );
 
+// On Back from another site, a browser shows the page as it was left, with whatever has been erased since.
+addEventListener("pagehide", ({ persisted }) => {
+  document.body.hidden = persisted;
+});
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
     <QueryClientProvider client={queryClient}>

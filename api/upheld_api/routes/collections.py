@@ -15,6 +15,7 @@ from upheld.service.collections.views import (
     DocumentForm,
     DocumentView,
 )
+from upheld_api.preconditions import Expected
 from upheld_api.routing import Admin, Service, Viewer, api_router, body_limit
 from upheld_api.uploads import form_of_files, uploaded
 
@@ -24,17 +25,19 @@ router = api_router("collections")
 @router.put("/collections/{collection}")
 @body_limit("max_batch_bytes")
 def save_collection(
-    collection: CollectionName, form: CollectionForm, caller: Admin, runtime: Service
+    collection: CollectionName, form: CollectionForm, expected: Expected, caller: Admin, runtime: Service
 ) -> CollectionChange:
     """Make a collection hold these documents and no others. It gets a new version if any differ."""
     with runtime.transaction() as db:
-        return collections.save(runtime, db, caller.project_id, collection, form.documents, only_these=True)
+        return collections.save(
+            runtime, db, caller.project_id, collection, form.documents, expected=expected, only_these=True
+        )
 
 
 @router.post("/collections/{collection}/files", openapi_extra=form_of_files(many=True))
 @body_limit("max_batch_bytes")
 async def upload_to_collection(
-    collection: CollectionName, caller: Admin, runtime: Service, request: Request
+    collection: CollectionName, expected: Expected, caller: Admin, runtime: Service, request: Request
 ) -> CollectionChange:
     """Add files to a collection, in place of any of the same names. A collection that is missing is made."""
     files = await uploaded(request, many=True)
@@ -42,7 +45,9 @@ async def upload_to_collection(
 
     def save() -> CollectionChange:
         with runtime.transaction() as db:
-            return collections.save(runtime, db, caller.project_id, collection, documents, only_these=False)
+            return collections.save(
+                runtime, db, caller.project_id, collection, documents, expected=expected, only_these=False
+            )
 
     change = await run_in_threadpool(save)
     return change.model_copy(update={"notes": [file.note for file in files if file.note]})

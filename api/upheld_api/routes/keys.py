@@ -7,7 +7,7 @@ from fastapi import Query
 
 from upheld.server.views import Page, Paging
 from upheld.service.keys import service as keys
-from upheld.service.keys.views import KeyForm, KeyView, NewKey
+from upheld.service.keys.views import KeyForm, KeyView, NewKey, RevokedKey
 from upheld_api.routing import Admin, Service, Viewer, api_router
 
 router = api_router("keys")
@@ -35,7 +35,7 @@ def get_own_key(caller: Viewer, runtime: Service) -> KeyView:
 
 
 @router.delete("/keys/{key_id}")
-def revoke_key(key_id: UUID, caller: Admin, runtime: Service) -> KeyView:
-    """Revoke a key."""
+def revoke_key(key_id: UUID, caller: Admin, runtime: Service) -> RevokedKey:
+    """Revoke a key. If it was the last admin key, `warning` says how to get another."""
     with runtime.transaction() as db:
         return keys.revoke(db, caller.project_id, key_id)

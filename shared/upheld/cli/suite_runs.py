@@ -122,10 +122,8 @@ def evaluate(
 
 def show_evaluation(evaluation: Evaluation, fail_on: str, *, as_json: bool) -> Exit:
     _show(evaluation, evaluation_sheet(evaluation), as_json=as_json)
-    failing = {"partial": {TrialVerdict.PARTIAL, TrialVerdict.DRIFT}, "drift": {TrialVerdict.DRIFT}, "never": set()}[
-        fail_on
-    ]
-    if failing & set(evaluation.verdicts):
+    failing = {TrialVerdict.PARTIAL, TrialVerdict.DRIFT} if fail_on == "partial" else {TrialVerdict.DRIFT}
+    if fail_on != "never" and failing & set(evaluation.verdicts):
         return Exit.FAILED
     return Exit.PASSED if all(outcome.measured for outcome in evaluation.outcomes) else Exit.NOT_MEASURED
 

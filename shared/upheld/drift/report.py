@@ -48,7 +48,7 @@ def markdown_report(evaluation: Evaluation, comparison: Comparison | None = None
 def _section(outcome: TrialOutcome, shift: Shift | None) -> Iterator[str]:
     final = outcome.final
     drifted = shift is not None and shift.finding is Finding.DRIFT
-    yield f"### `{outcome.test}`: {'drifted from the baseline, and scored ' if drifted else ''}{final.verdict}"
+    yield f"### `{outcome.test}`: {'drifted from the baseline, and scored ' if drifted else ''}{final.verdict.shown}"
     if shift:
         yield describe_shift(shift)
         yield from map(_quoted, shift.notes)
@@ -77,7 +77,8 @@ def _answers(outcome: TrialOutcome) -> Iterator[str]:
 def _authorship(outcome: TrialOutcome) -> Iterator[str]:
     """What a judge said, or that none did."""
     if outcome.judge:
-        yield f"The deterministic verdict is {outcome.deterministic.verdict}, the judge's {outcome.judge.verdict}."
+        ours, judges = outcome.deterministic.verdict, outcome.judge.verdict
+        yield f"The deterministic verdict is {ours.shown}, the judge's {judges.shown}."
     if outcome.judge_explanation:
         yield from ("A template wrote the above. The judge wrote this:", _quoted(outcome.judge_explanation))
     elif outcome.judge_error:

@@ -61,7 +61,7 @@ def evaluation_sheet(evaluation: Evaluation) -> Sheet:
             row.append(Cell(f"{outcome.started_at:%Y-%m-%d %H:%M}" if outcome.started_at else ""))
     remarks = [[*_names(each), Cell(remark, quoted=True)] for each in outcomes for remark in _outcome_remarks(each)]
     counts = evaluation.verdicts
-    summary = ", ".join(f"{counts[verdict]} {verdict}" for verdict in TrialVerdict if counts[verdict])
+    summary = ", ".join(f"{counts[verdict]} {verdict.shown}" for verdict in TrialVerdict if counts[verdict])
     tones = [_TONES.get(verdict, "unmeasured") for verdict in counts]
     return _sheet("Suite", tones, summary, Table("Results", columns, rows), remarks)
 
@@ -69,7 +69,7 @@ def evaluation_sheet(evaluation: Evaluation) -> Sheet:
 def _result_row(outcome: TrialOutcome) -> list[Cell]:
     return [
         *_names(outcome),
-        Cell(outcome.final.verdict, tone=_TONES.get(outcome.final.verdict, "unmeasured")),
+        Cell(outcome.final.verdict.shown, tone=_TONES.get(outcome.final.verdict, "unmeasured")),
         *(Cell(percent(share), bar=share) for share in _shares(outcome)),
         Cell(f"{outcome.answered}/{outcome.repeats}"),
     ]

@@ -29,6 +29,11 @@ class TrialVerdict(StrEnum):
     """There is too little to go on. This never counts as a pass."""
     EMPTY_RESPONSE = "EMPTY_RESPONSE"
 
+    @property
+    def shown(self) -> str:
+        """Its name for people, to whom "drift" means a change from the baseline."""
+        return "WRONG" if self is TrialVerdict.DRIFT else self.value
+
 
 _Ruling = tuple[TrialVerdict, str, str]
 """A verdict, its reason and a recommendation."""

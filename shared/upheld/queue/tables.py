@@ -9,7 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from upheld.store.columns import Base, Id, Json, Now, ProjectId, job_reference
 
-# The function `search_text` and the configuration `english_whole` come from a migration, which says what they do.
+# The function `search_text` and the configuration `english_whole` come from migrations, which say what they do.
 _WORDS = """strip(to_tsvector('english_whole', search_text(left(
     coalesce(request #>> '{case,id}', request ->> 'name', '') || ' ' || coalesce(trace_id, '') || ' ' ||
     coalesce(request #>> '{case,answer}', '') || ' ' ||
@@ -36,6 +36,7 @@ class Job(Base):
         Index(None, "project_id", "idempotency_key", postgresql_where=text("idempotency_key IS NOT NULL")),
         Index(None, "project_id", "bulk", postgresql_where=text("finished_at IS NULL")),
         Index(None, "deadline", postgresql_where=text("finished_at IS NULL AND deadline IS NOT NULL")),
+        Index(None, "project_id", "finished_at"),
         Index(None, "words", postgresql_using="gin"),
         Index(
             None,

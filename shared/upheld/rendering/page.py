@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from upheld.domain.case import Case
 from upheld.domain.result import Decision, Result
 from upheld.rendering.printable import clipped, printable
+from upheld.rendering.scripts import direction, unescaped
 from upheld.rendering.shares import percent, shares_of
 from upheld.rendering.view import SYMBOLS, Quoter, asked, cut, explain, opinion, who
 
@@ -75,4 +76,5 @@ def templates() -> "Environment":
     )
     environment.globals.update(symbols=SYMBOLS, cut=cut, explain=explain, opinion=opinion)
     environment.globals.update(Quoter=Quoter, asked=asked, who=who, clipped=clipped, percent=percent)
+    environment.globals.update(direction=direction, unescaped=unescaped)
     return environment

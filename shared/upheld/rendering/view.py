@@ -8,6 +8,7 @@ from upheld.domain.case import Case
 from upheld.domain.conversation import Turn
 from upheld.domain.result import Claim, Evidence, Label, Reason
 from upheld.rendering.printable import clipped
+from upheld.rendering.scripts import unescaped
 
 SYMBOLS = {
     Label.SUPPORTED: "✓",
@@ -73,7 +74,7 @@ class Quoter:
         return [self._quote(passage) for passage in claim.evidence if passage.source_id in self._texts]
 
     def _quote(self, passage: Evidence) -> Quote:
-        text = self._texts[passage.source_id][passage.start : passage.end]
+        text = unescaped(self._texts[passage.source_id][passage.start : passage.end])
         about = clipped(self._about(passage), _MAX_ABOUT)
         return Quote(passage.source_id, clipped(text, _MAX_QUOTE), about, passage.page)
 

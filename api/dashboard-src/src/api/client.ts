@@ -1,4 +1,4 @@
-import { MutationCache, QueryClient } from "@tanstack/react-query";
+import { type InfiniteData, MutationCache, QueryClient } from "@tanstack/react-query";
 import createFetchClient, { type ClientPathsWithMethod, type MethodResponse } from "openapi-fetch";
 import createHooks from "openapi-react-query";
 import { useEffect, useRef } from "react";
@@ -83,6 +83,20 @@ async function refresh() {
 
 session.subscribe(() => queryClient.clear());
 
+/** A page of one of the API's lists. `forgotten` is how many items it had when its view was left. */
+export interface ListPage<Item> {
+  items: Item[];
+  forgotten?: number;
+}
+
+// Anyone may erase an item meanwhile, so a list that is out of view keeps only its length. Back reads as far again.
+queryClient.getQueryCache().subscribe(({ type, query }) => {
+  const list: InfiniteData<ListPage<unknown>> | undefined = query.state.data;
+  if (type !== "observerRemoved" || query.getObserversCount() > 0 || !list?.pages) return;
+  const pages = list.pages.map((page) => ({ ...page, items: [], forgotten: page.forgotten ?? page.items.length }));
+  queryClient.setQueryData(query.queryKey, { ...list, pages });
+});
+
 /** Options for a mutation after which the view must not read again, as when what it shows is gone. */
 export const quiet = { meta: { quiet: true } };
 
@@ -124,7 +138,7 @@ export async function readAll<Item>(get: (init: { params: { query: { cursor?: st
 
 export const ofJob = (job_id: string) => ({ params: { path: { job_id } } });
 
-/** The job, watched for its end and its erasure. When it ends, the rest of the view is read again, in place. */
+/** The job, watched for its end and its erasure. After either, the rest of the view is read again, in place. */
 export function useJob(id: string) {
   const job = api.useQuery("get", "/v1/jobs/{job_id}", ofJob(id), {
     refetchInterval: ({ state }) =>
@@ -136,6 +150,10 @@ export function useJob(id: string) {
     if (ended && before.current === false) void refresh();
     before.current = ended;
   }, [ended]);
+  const wasErased = isGone(job.error) && !!job.data;
+  useEffect(() => {
+    if (wasErased) void refresh();
+  }, [wasErased]);
   return isGone(job.error) ? { ...job, data: undefined } : job;
 }
 

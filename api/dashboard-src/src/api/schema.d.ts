@@ -696,7 +696,7 @@ export interface paths {
         post?: never;
         /**
          * Revoke Key
-         * @description Revoke a key.
+         * @description Revoke a key. If it was the last admin key, `warning` says how to get another.
          */
         delete: operations["revoke_key"];
         options?: never;
@@ -4438,6 +4438,31 @@ export interface components {
              */
             created_at: string;
         };
+        /** RevokedKey */
+        RevokedKey: {
+            /**
+             * Id
+             * Format: uuid
+             */
+            id: string;
+            /** Name */
+            name: string;
+            scope: components["schemas"]["Scope"];
+            /** Rate Limit */
+            rate_limit: number | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Revoked At */
+            revoked_at: string | null;
+            /**
+             * Warning
+             * @description If the project is left with no admin key, how it gets one again.
+             */
+            warning: string | null;
+        };
         /** Rotation */
         Rotation: {
             /**
@@ -5719,7 +5744,12 @@ export interface operations {
     save_collection: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The `revision` that you read, or else the `version`. */
+                "if-match"?: string | null;
+                /** @description Refuse to replace anything. */
+                "if-none-match"?: "*" | null;
+            };
             path: {
                 collection: string;
             };
@@ -5803,7 +5833,12 @@ export interface operations {
     upload_to_collection: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description The `revision` that you read, or else the `version`. */
+                "if-match"?: string | null;
+                /** @description Refuse to replace anything. */
+                "if-none-match"?: "*" | null;
+            };
             path: {
                 collection: string;
             };
@@ -6989,10 +7024,13 @@ export interface operations {
                 parent_id?: string | null;
                 /** @description A JSON object that the job's metadata contains. */
                 metadata?: string | null;
-                /** @description The start of a job's id, or words that are all in its question, answer, ids or metadata, in any English form. */
+                /** @description The start of a job's id, or words that are all in its question, answer, ids or metadata. */
                 search?: string | null;
+                /** @description When the job was accepted, as for `until`. */
                 since?: string | null;
                 until?: string | null;
+                /** @description When it ended, which is what the overview counts by. */
+                ended_since?: string | null;
             };
             header?: never;
             path?: never;
@@ -7041,10 +7079,13 @@ export interface operations {
                 parent_id?: string | null;
                 /** @description A JSON object that the job's metadata contains. */
                 metadata?: string | null;
-                /** @description The start of a job's id, or words that are all in its question, answer, ids or metadata, in any English form. */
+                /** @description The start of a job's id, or words that are all in its question, answer, ids or metadata. */
                 search?: string | null;
+                /** @description When the job was accepted, as for `until`. */
                 since?: string | null;
                 until?: string | null;
+                /** @description When it ended, which is what the overview counts by. */
+                ended_since?: string | null;
             };
             header?: never;
             path?: never;
@@ -7381,7 +7422,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["KeyView"];
+                    "application/json": components["schemas"]["RevokedKey"];
                 };
             };
             /** @description Service Unavailable */
@@ -7668,7 +7709,7 @@ export interface operations {
                 /** @description The `next_cursor` of the page before. */
                 cursor?: string | null;
                 limit?: number;
-                /** @description Words that are all in the claim or its question, in any English form. Takes "a phrase", `or` and -word. */
+                /** @description Words that are all in the claim or its question. Takes "a phrase", `or` and -word. */
                 search?: string | null;
                 /** @description A source that gave evidence. */
                 source_id?: string | null;

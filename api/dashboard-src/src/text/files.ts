@@ -1,9 +1,12 @@
 import { http } from "@/api/client";
 
-/** The body of an upload. A file of a folder goes by its path within it. */
+/** A file of a folder goes by its path within it. */
+export const pathOf = (file: File) => file.webkitRelativePath.replace(/^[^/]*\//, "") || file.name;
+
+/** The body of an upload. */
 export function formOf(files: File[]) {
   const form = new FormData();
-  for (const file of files) form.append("file", file, file.webkitRelativePath.replace(/^[^/]*\//, "") || file.name);
+  for (const file of files) form.append("file", file, pathOf(file));
   // The client sends a FormData as it is, though its types know only objects.
   return form as never;
 }

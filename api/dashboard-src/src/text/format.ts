@@ -44,3 +44,14 @@ export const fullTime = dates({ dateStyle: "medium", timeStyle: "long" });
 export const words = (name: string) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 
 export const shortId = (id: string) => id.slice(0, 8);
+
+/** The API begins each of its objections with the path of a field in the request. */
+const FIELD_PATH = /(^|; )(?:question\.|tests\.\d+\.)?([a-z_]+): /g;
+const FIELD_LABELS: Record<string, string> = { connections: "Models", url: "URL" };
+
+/** A refusal with its fields named as a form names them: `tests.0.prompt` becomes "Prompt". */
+export function withFieldLabels(refusal: string) {
+  return refusal
+    .replace(/^body: /, "")
+    .replace(FIELD_PATH, (_, before, field) => `${before}${FIELD_LABELS[field] ?? words(field)}: `);
+}

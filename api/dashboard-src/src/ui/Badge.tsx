@@ -15,7 +15,7 @@ export function Badge({ label, children }: { label: string; children?: ReactNode
 
 export function Tag({ children }: { children: ReactNode }) {
   return children ? (
-    <span className="tag" title={typeof children === "string" ? children : undefined}>
+    <span className="tag" dir="auto" title={typeof children === "string" ? children : undefined}>
       {children}
     </span>
   ) : null;

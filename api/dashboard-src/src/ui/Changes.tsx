@@ -24,8 +24,22 @@ export function Changes({ before, after }: { before: Settings; after: Settings }
         empty={<p className="card-body soft">No setting would change.</p>}
         columns={[
           { name: "Setting", cell: ({ path }) => words(path.join(": ")) },
-          { name: "Now", cell: ({ before }) => <p className="text">{settingInWords(before)}</p> },
-          { name: "Once saved", cell: ({ after }) => <p className="text">{settingInWords(after)}</p> },
+          {
+            name: "Now",
+            cell: ({ before }) => (
+              <p className="text" dir="auto">
+                {settingInWords(before)}
+              </p>
+            ),
+          },
+          {
+            name: "Once saved",
+            cell: ({ after }) => (
+              <p className="text" dir="auto">
+                {settingInWords(after)}
+              </p>
+            ),
+          },
         ]}
       />
     </section>
@@ -42,8 +56,8 @@ export function ChangedLines({ before, after }: { before: string; after: string 
       {parts?.map(
         ({ added, removed, value }, index) =>
           (added || removed) && (
-            <p key={index} className="text" data-tone={added ? "good" : "bad"}>
-              <strong>{added ? "Adds" : "Removes"}</strong> {value.trimEnd()}
+            <p key={index} className="text" dir="auto" data-tone={added ? "good" : "bad"}>
+              <strong>{added ? "Adds" : "Removes"}</strong> <bdi>{value.trimEnd()}</bdi>
             </p>
           ),
       )}

@@ -21,7 +21,7 @@ export function Page({ title, about, parent, actions, tabs, children }: Props) {
           <div className="page-title">
             {parent && <Link to={parent.to}>{parent.title}</Link>}
             {parent && <ChevronRight />}
-            <h1>{title}</h1>
+            <h1 dir="auto">{title}</h1>
           </div>
           {about && <p className="soft">{about}</p>}
         </div>

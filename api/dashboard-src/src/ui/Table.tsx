@@ -1,6 +1,9 @@
 import { clsx } from "clsx";
 import type { ReactNode } from "react";
+import type { ListPage } from "@/api/client";
 import { Loaded, type Query } from "./states";
+
+const TALL_ROW_PIXELS = 160;
 
 export interface Column<Row> {
   name: string;
@@ -22,6 +25,7 @@ interface Props<Row> {
 export function Table<Row>({ rows, columns, empty, rowKey }: Props<Row> & { rows: readonly Row[] }) {
   if (!rows.length) return empty;
   const classOf = (column: Column<Row>) => clsx(column.kind, column.minor && "minor");
+  const holdsText = ({ kind }: Column<Row>) => kind === "main" || kind === "prose";
   return (
     <div className="table" tabIndex={0}>
       <table>
@@ -38,7 +42,7 @@ export function Table<Row>({ rows, columns, empty, rowKey }: Props<Row> & { rows
           {rows.map((row, index) => (
             <tr key={rowKey?.(row) ?? index}>
               {columns.map((column) => (
-                <td key={column.name} className={classOf(column)}>
+                <td key={column.name} className={classOf(column)} dir={holdsText(column) ? "auto" : undefined}>
                   {column.cell(row, index)}
                 </td>
               ))}
@@ -50,7 +54,7 @@ export function Table<Row>({ rows, columns, empty, rowKey }: Props<Row> & { rows
   );
 }
 
-interface PagedQuery<Row> extends Query<{ pages: { items: Row[] }[] }> {
+interface PagedQuery<Row> extends Query<{ pages: ListPage<Row>[] }> {
   hasNextPage: boolean;
   isFetchingNextPage: boolean;
   fetchNextPage: () => unknown;
@@ -58,6 +62,16 @@ interface PagedQuery<Row> extends Query<{ pages: { items: Row[] }[] }> {
 
 /** The items of every page read so far, with a button for the next. */
 export function Paged<Row>({ query, children }: { query: PagedQuery<Row>; children: (rows: Row[]) => ReactNode }) {
+  const pages = query.data?.pages ?? [];
+  if (pages.some((page) => page.forgotten !== undefined)) {
+    const rows = pages.reduce((sum, page) => sum + (page.forgotten ?? 0), 0);
+    // Tall enough that Back can return to its place before the rows have been read again.
+    return (
+      <div style={{ minHeight: query.error ? 0 : rows * TALL_ROW_PIXELS }}>
+        <Loaded query={{ ...query, data: undefined }}>{() => null}</Loaded>
+      </div>
+    );
+  }
   return (
     <>
       <Loaded query={query}>{({ pages }) => children(pages.flatMap((page) => page.items))}</Loaded>

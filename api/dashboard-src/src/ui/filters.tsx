@@ -45,6 +45,7 @@ export function TextFilter({ name, label, ...input }: { name: string; label: str
     <input
       ref={box}
       type="search"
+      dir="auto"
       aria-label={label}
       placeholder={label}
       onChange={({ target }) => {

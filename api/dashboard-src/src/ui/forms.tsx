@@ -71,7 +71,7 @@ function Field({ label, hint, children }: Labelled & { children: (ids: object) =
 export function Input({ label, hint, ...input }: Labelled & ComponentProps<"input">) {
   return (
     <Field label={label} hint={hint}>
-      {(ids) => <input autoComplete="off" {...ids} {...input} />}
+      {(ids) => <input dir="auto" autoComplete="off" {...ids} {...input} />}
     </Field>
   );
 }
@@ -106,7 +106,7 @@ export function Checkbox({ label, hint, ...input }: Labelled & ComponentProps<"i
     <label className="checkbox">
       <input type="checkbox" {...input} />
       <span>
-        {label}
+        <bdi>{label}</bdi>
         {hint && <small>{hint}</small>}
       </span>
     </label>

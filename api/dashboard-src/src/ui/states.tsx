@@ -1,6 +1,7 @@
 import { Inbox, LoaderCircle } from "lucide-react";
 import { createContext, type ReactNode, use, useCallback, useLayoutEffect, useState } from "react";
-import { isGone, isStale } from "@/api/client";
+import { ApiError, isGone, isStale } from "@/api/client";
+import { withFieldLabels } from "@/text/format";
 import { lookOf } from "./tones";
 
 interface NoticeProps {
@@ -38,7 +39,8 @@ export function WriteFailure({ error, onRenewed }: { error: unknown; onRenewed?:
       Load the latest
     </button>
   );
-  return <Failure error={error} aside={latest} />;
+  const isRefusal = error instanceof ApiError && error.status === 422;
+  return <Failure error={isRefusal ? withFieldLabels(error.message) : error} aside={latest} />;
 }
 
 export function Empty({ title, children }: { title: string; children?: ReactNode }) {

@@ -1,6 +1,7 @@
 import type { ComponentProps } from "react";
 import { Link } from "react-router";
 import { cut, type Span } from "@/text/cut";
+import { dirOf } from "@/text/scripts";
 import { useAddress } from "@/ui/filters";
 import { lookOf } from "@/ui/tones";
 
@@ -14,7 +15,7 @@ export interface Marked extends Span {
 /** An answer exactly as it was written, with each claim marked by its label. */
 export function Answer({ text, claims, selected }: { text: string; claims: readonly Marked[]; selected?: number }) {
   return (
-    <p className="answer text">
+    <p className="answer text" dir={dirOf(text)}>
       {cut(text, claims).map(({ text, start, span }) => {
         if (!span) return text;
         const { tone, Icon } = lookOf(span.label);
@@ -24,7 +25,11 @@ export function Answer({ text, claims, selected }: { text: string; claims: reado
             {cut(text, span.faults ?? [], start).map((run) =>
               run.span ? <mark key={run.start}>{run.text}</mark> : run.text,
             )}
-            {tone !== "plain" && <Icon role="img" aria-label={span.label} />}
+            {tone !== "plain" && (
+              <span className="claim-icon">
+                <Icon role="img" aria-label={span.label} />
+              </span>
+            )}
           </>
         );
         return span.number ? (

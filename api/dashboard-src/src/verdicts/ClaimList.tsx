@@ -1,5 +1,6 @@
 import { useMay } from "@/api/rights";
 import { decimal, words } from "@/text/format";
+import { dirOf } from "@/text/scripts";
 import { Badge } from "@/ui/Badge";
 import { lookOf } from "@/ui/tones";
 import { ClaimLink } from "./Answer";
@@ -16,7 +17,12 @@ export function ClaimList({ jobId, claims, selected }: { jobId: string; claims: 
       {claims.map((claim) => (
         <li key={claim.number} className="stack tight" data-tone={lookOf(claim.label).tone}>
           <ClaimVerdict claim={claim} />
-          <ClaimLink number={claim.number} className="claim-text text" aria-current={claim.number === selected}>
+          <ClaimLink
+            number={claim.number}
+            className="claim-text text"
+            dir={dirOf(claim.text)}
+            aria-current={claim.number === selected}
+          >
             {claim.text}
           </ClaimLink>
           <ClaimReasons claim={claim} />
@@ -53,7 +59,7 @@ export function ClaimReasons({ claim: { why, ruling, citations, label, derivatio
         </small>
       )}
       {citations.length > 0 && <small>Cites {citations.join(", ")}</small>}
-      {ruling && <blockquote>{ruling}</blockquote>}
+      {ruling && <blockquote dir="auto">{ruling}</blockquote>}
     </>
   );
 }

@@ -1,4 +1,5 @@
 import { decimal, plural, words } from "@/text/format";
+import { dirOf } from "@/text/scripts";
 import { Notice } from "@/ui/states";
 import type { Verdicts } from "./useVerdicts";
 
@@ -17,7 +18,14 @@ export function DecisionNotice({ result, claims }: Pick<Verdicts, "result" | "cl
     >
       {result.abstained ? "The answer asserts nothing." : `${plural(claims.length, "claim")}: ${tally}.`}
       {!result.enforced && " The project was in shadow mode, so this decision was not enforced."}
-      {result.fallback && <p className="text">To send in its place: {result.fallback}</p>}
+      {result.fallback && (
+        <>
+          <p>To send in its place:</p>
+          <blockquote className="text" dir={dirOf(result.fallback)}>
+            {result.fallback}
+          </blockquote>
+        </>
+      )}
     </Notice>
   );
 }

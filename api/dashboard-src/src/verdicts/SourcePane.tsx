@@ -42,7 +42,14 @@ export function SourcePane({ sources, turns, question, claim }: Schemas["CaseVie
           {sources.map(({ id, title, text, version, stored_as }, index) => (
             <li key={index} className="stack tight">
               <div className="spread">
-                <h3>{title ? `${id}: ${title}` : id}</h3>
+                <h3>
+                  <bdi>{id}</bdi>
+                  {title && (
+                    <>
+                      : <bdi>{title}</bdi>
+                    </>
+                  )}
+                </h3>
                 {version && text !== null && (
                   <Link to={`${sourcePath(stored_as ?? id)}?version=${version}`}>Pinned to version {version}</Link>
                 )}

@@ -1,5 +1,6 @@
 import type { Schemas } from "@/api/client";
 import { words } from "@/text/format";
+import { dirOf, withLetters } from "@/text/scripts";
 import { Badge } from "@/ui/Badge";
 import type { ExplainedClaim } from "./useVerdicts";
 import { WithEvidence } from "./WithEvidence";
@@ -19,7 +20,7 @@ export function Turn({ turn, claim }: { turn: Schemas["Turn"]; claim?: Explained
       </div>
       {call && (
         <blockquote className="text json">
-          <strong>{call.name}</strong> {call.arguments}
+          <strong>{call.name}</strong> {withLetters(call.arguments)}
         </blockquote>
       )}
       <WithEvidence id={source_id} text={text} offset={offset} claim={claim} />
@@ -31,5 +32,11 @@ export function Turn({ turn, claim }: { turn: Schemas["Turn"]; claim?: Explained
 export function LastAsked({ question, turns }: Pick<Schemas["CaseView"], "question" | "turns">) {
   const said = [...(turns.findLast(({ speaker }) => speaker === "user")?.text ?? "")];
   const asked = question || said.slice(0, LONGEST_QUESTION).join("") + (said.length > LONGEST_QUESTION ? "…" : "");
-  return asked && <blockquote className="text">{asked}</blockquote>;
+  return (
+    asked && (
+      <blockquote className="text" dir={dirOf(asked)}>
+        {asked}
+      </blockquote>
+    )
+  );
 }

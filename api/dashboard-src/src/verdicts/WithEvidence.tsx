@@ -1,5 +1,6 @@
 import { cut } from "@/text/cut";
 import { indented, isCompactJson } from "@/text/json";
+import { dirOf, startsAsJson, withLetters } from "@/text/scripts";
 import { lookOf } from "@/ui/tones";
 import type { ExplainedClaim } from "./useVerdicts";
 
@@ -20,8 +21,9 @@ export function WithEvidence({ id, text, offset = 0, claim }: Props) {
     offset,
   );
   const isJson = isCompactJson(text);
+  const shown = startsAsJson(text) ? withLetters : String;
   return (
-    <p className={isJson ? "text json" : "text"}>
+    <p className={isJson ? "text json" : "text"} dir={dirOf(text)}>
       {(isJson ? indented(runs) : runs).map((run) =>
         run.span ? (
           <mark
@@ -30,10 +32,10 @@ export function WithEvidence({ id, text, offset = 0, claim }: Props) {
             data-tone={lookOf(claim?.label ?? "").tone}
             data-first={run.span === evidence[0]}
           >
-            {run.text}
+            {shown(run.text)}
           </mark>
         ) : (
-          run.text
+          shown(run.text)
         ),
       )}
     </p>

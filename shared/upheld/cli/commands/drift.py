@@ -22,7 +22,10 @@ FolderOption = Annotated[
 ]
 BudgetOption = Annotated[int | None, typer.Option(min=1, metavar="CALLS", help="The most calls, the judge's included.")]
 AllOption = Annotated[bool, typer.Option("--all", help="Every test, as without --test.")]
-FailOnOption = Annotated[Literal["partial", "drift", "never"], typer.Option(help="The least verdict that exits 1.")]
+FailOnOption = Annotated[
+    Literal["partial", "wrong", "drift", "never"],
+    typer.Option(help="The least verdict that exits 1. `drift` is the name of `wrong` in JSON."),
+]
 
 
 def _tests(named: list[str] | None, *, every: bool) -> list[str]:
@@ -43,7 +46,7 @@ def run(
         bool, typer.Option("--resume", help="Keep the last run's replies, and ask for the rest.")
     ] = False,
     baseline: Annotated[Path | None, typer.Option(metavar="RUN", help="Also compare with this stored run.")] = None,
-    fail_on: FailOnOption = "drift",
+    fail_on: FailOnOption = "wrong",
     output: FolderOption = None,
     connections: ConnectionsOption = None,
     as_json: JsonOption = False,
@@ -52,7 +55,7 @@ def run(
 ) -> None:
     """Ask each test's prompt many times, store the replies and evaluate them.
 
-    Exits 0 if nothing failed, 1 on DRIFT or a shift from the baseline, 2 on bad input, 3 if something was not measured.
+    Exits 0 if nothing failed, 1 on WRONG or a shift from the baseline, 2 on bad input, 3 if something was not measured.
     """
     from upheld import Verifier
     from upheld.cli import suite_runs
@@ -127,7 +130,7 @@ def evaluate(
     every: AllOption = False,
     all_files: Annotated[bool, typer.Option("--all-files", help="Every stored run, not only the newest.")] = False,
     budget: BudgetOption = None,
-    fail_on: FailOnOption = "drift",
+    fail_on: FailOnOption = "wrong",
     output: FolderOption = None,
     connections: ConnectionsOption = None,
     as_json: JsonOption = False,

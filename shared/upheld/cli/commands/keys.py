@@ -1,5 +1,6 @@
 """`upheld keys`."""
 
+import json
 from typing import Annotated, Literal
 from uuid import UUID
 
@@ -7,6 +8,7 @@ import typer
 
 from upheld.cli import remote
 from upheld.cli.options import JsonOption
+from upheld.cli.output import emit
 
 app = typer.Typer(name="keys", help="Manage a project's API keys.", no_args_is_help=True)
 
@@ -37,4 +39,7 @@ def list_keys(as_json: JsonOption = False) -> None:
 @app.command()
 def revoke(key_id: UUID) -> None:
     """Stop a key from working."""
-    remote.connect().show("DELETE", f"/keys/{key_id}")
+    revoked = remote.connect().call("DELETE", f"/keys/{key_id}")
+    emit(json.dumps(revoked, indent=2))
+    if warning := revoked.get("warning"):
+        typer.echo(warning, err=True)

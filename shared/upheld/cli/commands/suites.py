@@ -58,12 +58,12 @@ def run(
     connection: ConnectionOption = None,
     evaluate_only: Annotated[bool, typer.Option("--evaluate-only", help="Score the newest replies again.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count the calls, and make none.")] = False,
-    fail_on: FailOnOption = "drift",
+    fail_on: FailOnOption = "wrong",
     as_json: JsonOption = False,
 ) -> None:
     """Run a suite in the service and wait for it.
 
-    Exits 0 if nothing failed, 1 on DRIFT or a shift from the baseline, 2 on bad input, 3 if something was not measured.
+    Exits 0 if nothing failed, 1 on WRONG or a shift from the baseline, 2 on bad input, 3 if something was not measured.
     """
     from upheld.cli.suite_runs import show_calls, show_comparison, show_evaluation
     from upheld.drift.comparison import Comparison

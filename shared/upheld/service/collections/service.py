@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from upheld.errors import InputError, as_input_error
 from upheld.queue.runtime import Runtime
 from upheld.server.errors import ConflictError, NotFoundError
+from upheld.server.preconditions import Precondition
 from upheld.server.views import Page, Paging, paginate
 from upheld.service.collections import members
 from upheld.service.collections.tables import Member, StoredCollection
@@ -22,7 +23,14 @@ from upheld.service.sources.views import SourceForm
 
 
 def save(
-    runtime: Runtime, db: Session, project_id: UUID, name: str, documents: Sequence[DocumentForm], *, only_these: bool
+    runtime: Runtime,
+    db: Session,
+    project_id: UUID,
+    name: str,
+    documents: Sequence[DocumentForm],
+    *,
+    expected: Precondition,
+    only_these: bool,
 ) -> CollectionChange:
     """Store the documents that differ, as one new version. With `only_these`, the others leave the collection."""
     runtime.settings.check_limit("max_collection_documents", len(documents), "There are {} documents")
@@ -30,6 +38,8 @@ def save(
     new = insert(StoredCollection).values(project_id=project_id, name=name, version=0, documents=0, characters=0)
     db.execute(new.on_conflict_do_nothing())
     collection = _find(db, project_id, name, lock=True, even_deleted=True)
+    exists = collection.version > 0 and collection.deleted_at is None
+    expected.require(f"The collection {name!r}", collection.version if exists else None)
     had = {each.name: each for each in _documents(db, collection.id, collection.version)}
     changed = [document for document in documents if _differs(document, had.get(document.name))]
     ids = {source_name(name, document.name) for document in documents}

@@ -50,8 +50,9 @@ def _has_entry(db: Session, project_id: UUID, job_id: UUID) -> bool:
 
 
 def _rows(project_id: UUID, wanted: JobFilter) -> Select[Job]:
-    """The jobs that meet those of the filters whose indexes are in order of time."""
-    equal = wanted.model_dump(exclude={"cursor", "limit", "metadata", "search", "since", "until"}, exclude_none=True)
+    """The jobs that meet those of the filters whose indexes are in order of acceptance."""
+    others = {"cursor", "limit", "metadata", "search", "since", "until", "ended_since"}
+    equal = wanted.model_dump(exclude=others, exclude_none=True)
     query = select(Job).filter_by(project_id=project_id, **equal)
     if wanted.since:
         query = query.where(Job.created_at >= wanted.since)
@@ -65,6 +66,8 @@ def _conditions(db: Session, project_id: UUID, wanted: JobFilter) -> list[Column
     conditions = [search.matching(db, project_id, wanted.search)] if wanted.search else []
     if wanted.metadata:
         conditions.append(Job.meta.contains(_metadata_filter(wanted.metadata)))
+    if wanted.ended_since:
+        conditions.append(Job.finished_at >= wanted.ended_since)
     return conditions
 
 

@@ -30,7 +30,7 @@ def matching(db: Session, project_id: UUID, search: str) -> ColumnElement[bool]:
         if db.scalar(select(exists().where(by_id, Job.project_id == project_id))):
             return by_id
     # Words such as "the" are ignored, unless there are no others.
-    query = func.plainto_tsquery("english", func.search_text(search))
+    query = func.plainto_tsquery("search_words", func.search_text(search))
     if not db.scalar(select(func.numnode(query))):
         query = func.plainto_tsquery("english_whole", func.search_text(search))
     return Job.words.bool_op("@@")(query)

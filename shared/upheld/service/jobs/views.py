@@ -88,9 +88,12 @@ class JobFilter(Form):
     metadata: str | None = None
     """A JSON object that the job's metadata contains."""
     search: Label | None = None
-    """The start of a job's id, or words that are all in its question, answer, ids or metadata, in any English form."""
+    """The start of a job's id, or words that are all in its question, answer, ids or metadata."""
     since: AwareDatetime | None = None
+    """When the job was accepted, as for `until`."""
     until: AwareDatetime | None = None
+    ended_since: AwareDatetime | None = None
+    """When it ended, which is what the overview counts by."""
 
 
 class JobListing(JobFilter, Paging):

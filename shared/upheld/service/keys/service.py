@@ -14,7 +14,7 @@ from upheld.queue.tables import Job
 from upheld.server.errors import BusyError, ForbiddenError, NotFoundError, UnauthenticatedError
 from upheld.server.views import Page, Paging, paginate
 from upheld.service.keys.tables import Key
-from upheld.service.keys.views import KeyForm, KeyView, NewKey, Scope
+from upheld.service.keys.views import KeyForm, KeyView, NewKey, RevokedKey, Scope
 from upheld.service.projects.tables import Project
 from upheld.service.sessions.tables import BrowserSession
 
@@ -24,6 +24,10 @@ _RIGHTS = {
     Scope.REVIEW: {Scope.READ, Scope.REVIEW},
     Scope.ADMIN: set(Scope),
 }
+_WAY_BACK = (
+    "That was the project's last admin key, so nobody can change the project or create a key. Whoever runs the "
+    "service can make a new one, with the operator's key: `upheld keys create admin --scope admin --project {}`."
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -103,13 +107,17 @@ def page(db: Session, project_id: UUID, paging: Paging) -> Page[KeyView]:
     return paginate(db, query, [Key.created_at, Key.id], paging, KeyView.model_validate)
 
 
-def revoke(db: Session, project_id: UUID, key_id: UUID) -> KeyView:
-    """The key stops working at once."""
+def revoke(db: Session, project_id: UUID, key_id: UUID) -> RevokedKey:
+    """The key stops working at once. Even the last admin key does, since it may have leaked."""
+    # So that of two admins who revoke their keys at once, the second is warned.
+    admins = select(Key.id).filter_by(project_id=project_id, scope=Scope.ADMIN, revoked_at=None).order_by(Key.id)
+    is_last_admin = db.scalars(admins.with_for_update(key_share=True)).all() == [key_id]
     key = db.scalar(select(Key).where(Key.project_id == project_id, Key.id == key_id))
     if key is None:
         raise NotFoundError(f"There is no key {key_id}.")
     key.revoked_at = key.revoked_at or db.scalar(select(func.now()))
-    return KeyView.model_validate(key)
+    warning = _WAY_BACK.format(project_id) if is_last_admin else None
+    return RevokedKey(warning=warning, **KeyView.model_validate(key).model_dump())
 
 
 def adopt(db: Session, project_id: UUID, secret: str) -> bool:

@@ -37,3 +37,8 @@ class KeyView(View):
 class NewKey(KeyView):
     key: str
     """Shown this once. Only its hash is stored."""
+
+
+class RevokedKey(KeyView):
+    warning: str | None
+    """If the project is left with no admin key, how it gets one again."""

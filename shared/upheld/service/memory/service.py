@@ -53,7 +53,8 @@ _PASSAGES = (
 def page(db: Session, project_id: UUID, wanted: MemoryFilter) -> Page[RememberedClaim]:
     """Newest first."""
     query = select(Memory).where(Memory.project_id == project_id)
-    words = [Memory.words.bool_op("@@")(func.websearch_to_tsquery("english", wanted.search))] if wanted.search else []
+    asked = func.websearch_to_tsquery("search_words", func.search_letters(wanted.search))
+    words = [Memory.words.bool_op("@@")(asked)] if wanted.search else []
     if wanted.source_id:
         query = query.where(Memory.evidence.any(MemoryEvidence.source_name == wanted.source_id))
     if wanted.stale != "include":

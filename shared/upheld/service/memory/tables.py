@@ -9,7 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from upheld.store.columns import Base, Id, Now, ProjectId, job_reference
 
 # Postgres refuses a tsvector of over 1 MB.
-_WORDS = "to_tsvector('english', left(text, 10000) || ' ' || coalesce(question, ''))"
+_WORDS = "to_tsvector('search_words', search_letters(left(text, 10000) || ' ' || coalesce(question, '')))"
 
 
 class MemoryEvidence(Base):

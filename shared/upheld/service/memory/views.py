@@ -46,7 +46,7 @@ class RememberedClaim(View):
 
 class MemoryFilter(Paging):
     search: Name | None = None
-    """Words that are all in the claim or its question, in any English form. Takes "a phrase", `or` and -word."""
+    """Words that are all in the claim or its question. Takes "a phrase", `or` and -word."""
     source_id: Name | None = None
     """A source that gave evidence."""
     stale: Literal["exclude", "include", "only"] = "exclude"

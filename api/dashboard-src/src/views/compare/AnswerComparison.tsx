@@ -1,6 +1,7 @@
 import { clsx } from "clsx";
 import { Link } from "react-router";
 import { count } from "@/text/format";
+import { dirOf } from "@/text/scripts";
 import { Tag } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
 import { Time } from "@/ui/figures";
@@ -72,7 +73,7 @@ function Half({ jobId, claim }: { jobId: string; claim?: ExplainedClaim }) {
   return (
     <div className="stack tight">
       <ClaimVerdict claim={claim} />
-      <Link className="text plain" to={`${jobPath(jobId)}?claim=${claim.number}`}>
+      <Link className="text plain" dir={dirOf(claim.text)} to={`${jobPath(jobId)}?claim=${claim.number}`}>
         {claim.text}
       </Link>
       <ClaimReasons claim={claim} />

@@ -16,6 +16,10 @@ interface Subject {
 const LEAST_LIKENESS = 0.4;
 /** Enough for "month" to match "monthly", and "cost" "costs". */
 const STEM_LETTERS = 4;
+/** It also finds the words of Chinese and Japanese, which have no spaces. */
+const WORDS = new Intl.Segmenter(undefined, { granularity: "word" });
+const JAPANESE_PARTICLE = /^\p{Script=Hiragana}{1,3}$/u;
+const ARABIC_ARTICLE = /^ال/;
 const COMMON_WORDS = new Set(
   "a an and are as at be by can for from has have i in is it of on or our per s that the this to was we will with you your".split(
     " ",
@@ -56,8 +60,13 @@ function subjectsOf({ claims, case: { sources, turns } }: Verdicts): Subject[] {
 }
 
 function stemsOf(text: string) {
-  const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  return new Set(words.filter((word) => !COMMON_WORDS.has(word)).map((word) => word.slice(0, STEM_LETTERS)));
+  const segments = [...WORDS.segment(text.toLowerCase().replaceAll(/['’]/g, " "))];
+  const words = segments.filter(({ isWordLike }) => isWordLike).map(({ segment }) => segment);
+  return new Set(words.filter((word) => !COMMON_WORDS.has(word) && !JAPANESE_PARTICLE.test(word)).map(stemOf));
+}
+
+function stemOf(word: string) {
+  return [...word.replace(ARABIC_ARTICLE, "")].slice(0, STEM_LETTERS).join("");
 }
 
 /** From 0 to 1, the share of two sets that they have in common. */

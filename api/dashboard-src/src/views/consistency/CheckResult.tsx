@@ -1,5 +1,6 @@
 import { api, ofJob, type Schemas } from "@/api/client";
 import { count, decimal, words } from "@/text/format";
+import { dirOf } from "@/text/scripts";
 import { Badge, Tag } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
 import { Meter, Stat } from "@/ui/figures";
@@ -38,7 +39,11 @@ export function CheckResult({ job }: { job: Job }) {
             </div>
             <div className="columns">
               <Card title="Clusters of meaning">
-                {question && <blockquote className="text">{question}</blockquote>}
+                {question && (
+                  <blockquote className="text" dir={dirOf(question)}>
+                    {question}
+                  </blockquote>
+                )}
                 <Clusters clusters={clustersOf(result, asked?.samples ?? samples ?? [])} among={among} />
               </Card>
               <ClaimRisks claims={result.claims} />
@@ -71,7 +76,11 @@ function SentSamples({ samples }: { samples: string[] }) {
           {
             name: "Sample",
             kind: "prose",
-            cell: (text) => <p className="text">{text.trim() ? text : <Tag>Blank</Tag>}</p>,
+            cell: (text) => (
+              <p className="text" dir={dirOf(text)}>
+                {text.trim() ? text : <Tag>Blank</Tag>}
+              </p>
+            ),
           },
         ]}
       />

@@ -1,4 +1,5 @@
 import { count, share } from "@/text/format";
+import { dirOf } from "@/text/scripts";
 import { Tag } from "@/ui/Badge";
 import { seriesColour } from "@/ui/Chart";
 
@@ -24,13 +25,15 @@ export function Clusters({ clusters, among }: { clusters: Cluster[]; among: Clus
       {clusters.map(({ size, texts: [commonest, ...others], refusal }, index) => (
         <div key={index} className="cluster" style={{ borderColor: colour(index) }}>
           <div>
-            <p className="text">{commonest}</p>
+            <p className="text" dir={dirOf(commonest)}>
+              {commonest}
+            </p>
             {refusal && <Tag>Declines to answer</Tag>}
             {others.length > 0 && (
               <details>
                 <summary>Other wordings: {others.length}</summary>
                 {others.map((text) => (
-                  <blockquote key={text} className="text">
+                  <blockquote key={text} className="text" dir={dirOf(text)}>
                     {text}
                   </blockquote>
                 ))}

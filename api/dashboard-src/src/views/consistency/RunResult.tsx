@@ -2,6 +2,7 @@ import { lazy, Suspense } from "react";
 import { Link } from "react-router";
 import { api, ofJob, type Schemas } from "@/api/client";
 import { percent } from "@/text/format";
+import { dirOf } from "@/text/scripts";
 import { Card } from "@/ui/Card";
 import { Chart, seriesColour } from "@/ui/Chart";
 import { useAddress } from "@/ui/filters";
@@ -86,7 +87,9 @@ function Findings({ evaluation: { outcomes }, comparison }: Schemas["SuiteReport
       </div>
       {Object.entries(Object.groupBy(outcomes, ({ test }) => test)).map(([test, found = []]) => (
         <Card key={test} title={`Test ${test}`}>
-          <blockquote className="text">{found[0]?.question}</blockquote>
+          <blockquote className="text" dir={dirOf(found[0]?.question)}>
+            {found[0]?.question}
+          </blockquote>
           <div className="columns">
             {found.map((outcome) => (
               <Trial

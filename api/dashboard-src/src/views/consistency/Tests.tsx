@@ -78,7 +78,15 @@ function TestSettings({ test: { name: _, prompt, ...others } }: { test: Test }) 
       rows={Object.entries({ prompt, ...others }).filter(([, value]) => value !== null)}
       columns={[
         { name: "Setting", cell: ([name]) => words(name) },
-        { name: "Value", kind: "prose", cell: ([, value]) => <p className="text">{settingInWords(value)}</p> },
+        {
+          name: "Value",
+          kind: "prose",
+          cell: ([, value]) => (
+            <p className="text" dir="auto">
+              {settingInWords(value)}
+            </p>
+          ),
+        },
       ]}
     />
   );

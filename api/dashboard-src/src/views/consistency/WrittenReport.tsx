@@ -4,6 +4,7 @@ import { Card } from "@/ui/Card";
 
 const ELEMENTS: Components = {
   h1: "h2",
+  pre: ({ children }) => <pre dir="auto">{children}</pre>,
   table: ({ children }) => (
     <div className="table" tabIndex={0}>
       <table>{children}</table>

@@ -1,5 +1,6 @@
 import { api, paged, pagedLive, type Reply, type Schemas } from "@/api/client";
 import { score, words } from "@/text/format";
+import { dirOf, unescaped } from "@/text/scripts";
 import { Badge, Tag } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
 import { Meter } from "@/ui/figures";
@@ -54,7 +55,7 @@ function Case({ result }: { result: CaseResult }) {
     <li className="stack tight">
       <div className="row">
         <Badge label={status} />
-        <strong>{question ?? id}</strong>
+        <strong dir={dirOf(question)}>{question ?? id}</strong>
         {question && <code className="soft">{id}</code>}
         {tags.map((tag) => (
           <Tag key={tag}>{tag}</Tag>
@@ -70,15 +71,15 @@ function Case({ result }: { result: CaseResult }) {
             {words(label)}: {reason}
           </p>
           {evidence.map(([source, passage], index) => (
-            <blockquote key={index} className="text">
-              <cite>[{source}]</cite>
-              {passage}
+            <blockquote key={index} className="text" dir={dirOf(passage)}>
+              <cite dir="ltr">[{source}]</cite>
+              {unescaped(passage ?? "")}
             </blockquote>
           ))}
         </div>
       ))}
       {[...problems, ...(error ? [error] : [])].map((problem) => (
-        <p key={problem} className="soft">
+        <p key={problem} className="soft" dir="auto">
           {problem}
         </p>
       ))}

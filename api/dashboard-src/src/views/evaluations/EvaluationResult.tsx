@@ -26,7 +26,7 @@ export function EvaluationResult({ job }: { job: Job }) {
       {({ name, judge, overview, headline }) => (
         <>
           <div className="row">
-            <h2>{name}</h2>
+            <h2 dir="auto">{name}</h2>
             <Tag>{judge}</Tag>
             {ended && overview && (
               <div className="row pushed">

@@ -2,6 +2,7 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { Link } from "react-router";
 import { api, paged, type Schemas } from "@/api/client";
 import { plural } from "@/text/format";
+import { dirOf, unescaped } from "@/text/scripts";
 import { Card } from "@/ui/Card";
 import { Opener } from "@/ui/dialogs";
 import { Time } from "@/ui/figures";
@@ -71,11 +72,13 @@ function Groups({ title, ...query }: { title: string; label: Group["label"]; day
 function Says({ says, evidence }: Group) {
   return (
     <div className="stack tight">
-      <p dir="auto">{says}</p>
+      <p dir={dirOf(says)}>{says}</p>
       {evidence && (
-        <blockquote dir="auto">
-          <strong>{evidence.page ? `${evidence.source_id} page ${evidence.page}` : evidence.source_id}</strong>{" "}
-          {evidence.text ?? "This source has been erased."}
+        <blockquote dir={dirOf(evidence.text)}>
+          <strong dir="auto">
+            {evidence.page ? `${evidence.source_id} page ${evidence.page}` : evidence.source_id}
+          </strong>{" "}
+          {unescaped(evidence.text ?? "This source has been erased.")}
         </blockquote>
       )}
     </div>

@@ -6,6 +6,7 @@ import { ActionButton } from "@/ui/buttons";
 import { Ask } from "@/ui/dialogs";
 import { Page } from "@/ui/Page";
 import { Loaded } from "@/ui/states";
+import { forget } from "../playground/remembered";
 import { JobRecord, Remains } from "./JobRecord";
 import { KINDS } from "./kinds";
 import { type Job, Unfinished, useOpensJob } from "./parts";
@@ -48,7 +49,13 @@ function Actions({ job }: { job: Job }) {
   const navigate = useNavigate();
   const cancel = api.useMutation("post", "/v1/jobs/{job_id}/cancel");
   const retry = api.useMutation("post", "/v1/jobs/{job_id}/retry", useOpensJob());
-  const erase = api.useMutation("delete", "/v1/jobs/{job_id}", { ...quiet, onSuccess: () => navigate("/jobs") });
+  const erase = api.useMutation("delete", "/v1/jobs/{job_id}", {
+    ...quiet,
+    onSuccess() {
+      forget(job.id);
+      return navigate("/jobs");
+    },
+  });
   return (
     <>
       {job.decision && (

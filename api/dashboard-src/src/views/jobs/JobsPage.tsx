@@ -1,5 +1,5 @@
 import { keepPreviousData } from "@tanstack/react-query";
-import { useEffect } from "react";
+import { useEffect, useState } from "react";
 import { Link, useLocation } from "react-router";
 import { api } from "@/api/client";
 import { plural } from "@/text/format";
@@ -18,8 +18,12 @@ const FILTERS = ["search", "decision", "status", "kind", "model", "prompt", "tra
 
 export function JobsPage() {
   const address = useAddress();
-  const [since, until] = ["since", "before"].map((name) => new Date(address.get(name) ?? "").toJSON());
-  const query = { ...Object.fromEntries(FILTERS.map((name) => [name, address.get(name)])), since, until };
+  const [since, until, ended_since] = ["since", "before", "ended"].map((name) =>
+    new Date(address.get(name) ?? "").toJSON(),
+  );
+  const query = { ...Object.fromEntries(FILTERS.map((name) => [name, address.get(name)])), since, until, ended_since };
+  // The overview counts jobs by when they ended, so its links bring this filter. It stays while it is edited.
+  const [offersEnded] = useState(!!ended_since);
   const pair = usePair<Job>((job) => job.decision !== null);
   const jobs = api.useInfiniteQuery(
     "get",
@@ -56,6 +60,7 @@ export function JobsPage() {
         <TextFilter name="trace_id" label="Trace id" />
         <TimeFilter name="since" label="Since" />
         <TimeFilter name="before" label="Before" />
+        {(offersEnded || ended_since) && <TimeFilter name="ended" label="Ended since" />}
         <div className="spread soft pushed" role="status">
           {total.data && `${total.data.more ? "Over " : ""}${plural(total.data.count, "job")}`}
         </div>
@@ -75,8 +80,12 @@ export function JobsPage() {
               minor: true,
               cell: (job) => (
                 <div className="lines labels">
-                  <small title={job.model ?? undefined}>{job.model}</small>
-                  <small title={job.prompt ?? undefined}>{job.prompt}</small>
+                  <small dir="auto" title={job.model ?? undefined}>
+                    {job.model}
+                  </small>
+                  <small dir="auto" title={job.prompt ?? undefined}>
+                    {job.prompt}
+                  </small>
                 </div>
               ),
             },

@@ -1,6 +1,7 @@
 import { Link, useNavigate } from "react-router";
 import { quiet, type Schemas } from "@/api/client";
 import { count, elapsed, shortId, words } from "@/text/format";
+import { dirOf } from "@/text/scripts";
 import { Badge } from "@/ui/Badge";
 import { Meter, Time } from "@/ui/figures";
 import { Notice } from "@/ui/states";
@@ -48,8 +49,8 @@ export const JOB_COLUMNS = {
     kind: "main",
     cell: ({ id, kind, question, excerpt }) => (
       <div className="lines">
-        {question !== excerpt && <small>{question}</small>}
-        <Link className="plain" to={jobPath(id)}>
+        {question !== excerpt && <small dir={dirOf(question)}>{question}</small>}
+        <Link className="plain" dir={dirOf(excerpt)} to={jobPath(id)}>
           {excerpt?.trim() || `${words(kind)} ${shortId(id)}`}
         </Link>
       </div>

@@ -1,6 +1,7 @@
 import { Link } from "react-router";
 import { api, type Schemas } from "@/api/client";
 import { decimal } from "@/text/format";
+import { dirOf, unescaped } from "@/text/scripts";
 import { Badge } from "@/ui/Badge";
 import { Ask } from "@/ui/dialogs";
 import { Time } from "@/ui/figures";
@@ -27,7 +28,9 @@ function Remembered({ claim }: { claim: Schemas["RememberedClaim"] }) {
   return (
     <li className="stack tight">
       <div className="spread">
-        <strong className="text">{claim.text}</strong>
+        <strong className="text" dir={dirOf(claim.text)}>
+          {claim.text}
+        </strong>
         <Ask
           button="Forget"
           className="ghost"
@@ -40,19 +43,21 @@ function Remembered({ claim }: { claim: Schemas["RememberedClaim"] }) {
         </Ask>
       </div>
       {claim.evidence.map(({ source_id, version, text }, index) => (
-        <blockquote key={index} className="text">
-          <cite>
+        <blockquote key={index} className="text" dir={dirOf(text)}>
+          <cite dir="ltr">
             {source_id}
             {version && ` v${version}`}
           </cite>
-          {text ?? "This source has been erased."}
+          {unescaped(text ?? "This source has been erased.")}
         </blockquote>
       ))}
       <div className="row">
         {FRESHNESS[claim.freshness]}
         <small>
           Confidence {decimal(claim.confidence)} · <Time at={claim.created_at} /> ·{" "}
-          <Link to={jobPath(claim.job_id)}>{claim.question || "Its job"}</Link>
+          <Link dir={dirOf(claim.question)} to={jobPath(claim.job_id)}>
+            {claim.question || "Its job"}
+          </Link>
         </small>
       </div>
     </li>

@@ -47,7 +47,7 @@ export function OverviewPage() {
       <Loaded query={overview}>
         {(data) => (
           <>
-            <Totals totals={data.totals} filters={{ ...labels, kind: "verification", since: data.periods[0]?.start }} />
+            <Totals totals={data.totals} filters={{ ...labels, kind: "verification", ended: data.periods[0]?.start }} />
             {data.totals.jobs === 0 ? (
               <NoTraffic />
             ) : (

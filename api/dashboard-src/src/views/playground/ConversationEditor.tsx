@@ -28,6 +28,7 @@ export function ConversationEditor({ pasted, onChange }: { pasted: string; onCha
   return (
     <TextArea
       ref={area}
+      dir="ltr"
       label="Conversation"
       hint={problem || HINT}
       rows={pasted ? 10 : 2}

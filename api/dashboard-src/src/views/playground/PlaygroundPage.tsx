@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "react";
 import { Link, useLocation, useNavigate } from "react-router";
-import { api, ofJob, quiet, useJob } from "@/api/client";
+import { api, isGone, ofJob, quiet, useJob } from "@/api/client";
 import { Only } from "@/api/rights";
 import { UploadButton } from "@/ui/buttons";
 import { Card } from "@/ui/Card";
@@ -10,8 +10,9 @@ import { Page } from "@/ui/Page";
 import { Loaded, Notice } from "@/ui/states";
 import { JobVerdicts } from "@/verdicts/JobVerdicts";
 import { jobPath, Unfinished } from "../jobs/parts";
-import { ConversationEditor } from "./ConversationEditor";
-import { BLANK, bodyOf, type Draft, draftOf, remembered } from "./drafts";
+import { ConversationEditor, readConversation } from "./ConversationEditor";
+import { BLANK, bodyOf, type Draft, draftOf } from "./drafts";
+import { forget, recall, remember } from "./remembered";
 import { SourcesEditor } from "./SourcesEditor";
 
 const EXAMPLE = {
@@ -47,26 +48,28 @@ export function PlaygroundPage() {
 /** The case is read even if its text is remembered, since the job may have been erased. */
 function FromJob({ jobId }: { jobId: string }) {
   const texts = api.useQuery("get", "/v1/jobs/{job_id}/case", ofJob(jobId));
+  const wasErased = isGone(texts.error);
+  useEffect(() => {
+    if (wasErased) forget(jobId);
+  }, [wasErased, jobId]);
   return <Loaded query={texts}>{(texts) => <Editor jobId={jobId} original={draftOf(texts)} />}</Loaded>;
 }
 
 function Editor({ jobId, original }: { jobId?: string; original: Draft }) {
-  const [{ checked, edited: draft }, setDrafts] = useState(
-    remembered.get(jobId) ?? { checked: original, edited: original },
-  );
+  const [{ checked, edited: draft }, setDrafts] = useState(recall(jobId) ?? { checked: original, edited: original });
   const navigate = useNavigate();
   const verify = api.useMutation("post", "/v1/verifications", quiet);
 
   function edit(change: Partial<Draft>) {
     const drafts = { checked, edited: { ...draft, ...change } };
-    remembered.set(jobId, drafts);
+    remember(jobId, drafts);
     setDrafts(drafts);
   }
 
   function showVerdicts({ id }: { id: string }) {
     // The edits now belong to the new job, and go with it.
-    remembered.set(jobId, { checked, edited: checked });
-    remembered.set(id, { checked: draft, edited: draft });
+    forget(jobId);
+    remember(id, { checked: draft, edited: draft });
     navigate(`?job=${id}`, { replace: !jobId, state: { justChecked: true } });
   }
 
@@ -104,7 +107,7 @@ function Editor({ jobId, original }: { jobId?: string; original: Draft }) {
             <TextArea
               label="Answer"
               rows={6}
-              required={!draft.conversation.trim()}
+              required={!readConversation(draft.conversation)?.messages.length}
               value={draft.answer}
               onChange={({ target }) => edit({ answer: target.value })}
             />

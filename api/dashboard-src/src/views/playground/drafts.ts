@@ -1,5 +1,4 @@
 import type { Schemas } from "@/api/client";
-import { session } from "@/api/session";
 import { readConversation } from "./ConversationEditor";
 
 /** A source that is sent with the answer. Without an id, it goes by its position. */
@@ -28,10 +27,6 @@ export const BLANK: Draft = {
   stored: [],
   collection: undefined,
 };
-
-/** By job, the form as it was checked and as it was last edited. In memory only, so that no text rests on a disk. */
-export const remembered = new Map<string | undefined, { checked: Draft; edited: Draft }>();
-session.subscribe(() => remembered.clear());
 
 /** A job's case, to edit. */
 export function draftOf({ messages, history, question, answer, sources, collection }: Schemas["CaseView"]): Draft {

@@ -2,6 +2,7 @@ import { ThumbsDown, ThumbsUp } from "lucide-react";
 import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
 import { Only } from "@/api/rights";
+import { dirOf } from "@/text/scripts";
 import { Badge, Tag } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
 import { Loaded } from "@/ui/states";
@@ -41,7 +42,9 @@ export function AskedClaim({
             <div className="stack">
               <Card title="Is this verdict right?">
                 <ClaimVerdict claim={claim} />
-                <p className="answer text">{claim.text}</p>
+                <p className="answer text" dir={dirOf(claim.text)}>
+                  {claim.text}
+                </p>
                 <ClaimReasons claim={claim} />
                 <Only right="review" otherwise={<small>Marking it takes a review key.</small>}>
                   <Marks passes={claim.label === "supported" || claim.label === "skipped"} {...marking} />

@@ -77,7 +77,7 @@ function Replay({ answers, truncated, before, after, changes }: Schemas["Replay"
           <ul>
             {examples.map(({ job_id, claim }) => (
               <li key={job_id}>
-                <Link to={jobPath(job_id)} target="_blank">
+                <Link dir="auto" to={jobPath(job_id)} target="_blank">
                   {claim}
                 </Link>
               </li>

@@ -1,5 +1,5 @@
 import { Link } from "react-router";
-import { api, paged } from "@/api/client";
+import { api, type ListPage, paged } from "@/api/client";
 import { count } from "@/text/format";
 import { Card } from "@/ui/Card";
 import { Time } from "@/ui/figures";
@@ -8,7 +8,8 @@ import { PagedTable } from "@/ui/Table";
 /** Nothing, until the project has one. */
 export function Collections() {
   const collections = api.useInfiniteQuery("get", "/v1/collections", {}, paged);
-  if (!collections.data?.pages[0]?.items.length) return null;
+  const first: ListPage<unknown> | undefined = collections.data?.pages[0];
+  if (!first?.items.length && !first?.forgotten) return null;
   return (
     <Card title="Collections" flush>
       <PagedTable

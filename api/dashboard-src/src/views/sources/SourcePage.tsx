@@ -1,6 +1,7 @@
 import { Link, useLocation, useNavigate } from "react-router";
 import { api, basedOn, isGone, paged, quiet } from "@/api/client";
 import { count } from "@/text/format";
+import { dirOf } from "@/text/scripts";
 import { Badge } from "@/ui/Badge";
 import { Card } from "@/ui/Card";
 import { Ask } from "@/ui/dialogs";
@@ -74,8 +75,10 @@ export function SourcePage() {
                 title={`Version ${version}`}
                 aside={latest && latest > version && <Badge label="flagged">Version {latest} is newer</Badge>}
               >
-                {title && <h3>{title}</h3>}
-                <p className="text">{text}</p>
+                {title && <h3 dir={dirOf(title)}>{title}</h3>}
+                <p className="text" dir={dirOf(text)}>
+                  {text}
+                </p>
               </Card>
             )}
           </Loaded>
