@@ -9,6 +9,7 @@ from benchmark.stack import PATIENCE, eventually
 from tests.service.stack import Api
 
 AXE = Path(__file__).parents[2] / "api/dashboard-src/node_modules/axe-core/axe.min.js"
+BLANK = '<link rel="icon" href="/icon.svg">'
 LAPTOP = {"viewport": {"width": 1440, "height": 900}, "color_scheme": "light"}
 PHONE = {"viewport": {"width": 390, "height": 844}, "color_scheme": "dark"}
 
@@ -36,7 +37,8 @@ class Visitor:
         """Give the browser a session. It opens no view, which would cost each test a second load of the dashboard."""
         link = api.ok("POST", "/v1/sign-in-links")["path"]
         session = Api(api.http, link.removeprefix("/#token=")).ok("POST", "/session")["token"]
-        self.page.goto("/icon.svg")
+        self.page.route("/blank", lambda route: route.fulfill(content_type="text/html", body=BLANK), times=1)
+        self.page.goto("/blank")
         self.page.evaluate("token => localStorage.setItem('upheld.session.v1', token)", session)
         return self
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from upheld import Case, Claim, Decision, Evidence, Label, Reason, Result, Tier, render_html, render_text
 from upheld.domain.result import Fault
+from upheld.rendering.scripts import direction, unescaped
 
 
 def contradicted(answer, source, name="repairs", faults=()):
@@ -71,3 +72,17 @@ def test_cases_and_results_must_pair_up():
     case, result = REPAIRS
     with pytest.raises(ValueError, match="zip"):
         render_html([case, case], [result])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("ORD-7 تم شحنه إلى دبي", "rtl"), ("It ships to دبي today.", "auto"), ('{"a": "تم شحنه إلى دبي"}', "auto")],
+)
+def test_text_runs_the_way_of_most_of_its_letters(text, expected):
+    assert direction(text) == expected
+
+
+def test_only_escaped_letters_in_json_are_spelled():
+    assert unescaped(r'{"a": "\u4e2d\ud842\udfb7"}') == '{"a": "中𠮷"}'
+    for kept in (r"Write \u4e2d for it.", r'{"a": "\\u4e2d \u0022 \u202e \ud842"}'):
+        assert unescaped(kept) == kept

@@ -83,8 +83,9 @@ def test_a_source_that_came_with_the_job_is_never_called_current(rig, api):
 
 
 def test_claims_are_searched_in_other_scripts(rig, api):
-    rig.verify(ALLOWED, question="自行车维修要多久？")
-    rig.verify(ALLOWED, question="Сроки Ремонта?")
+    for question in ("自行车维修要多久？", "Сроки Ремонта?"):
+        # Set afterwards, so that the test does not wait for the model of other languages.
+        rig.sql("UPDATE memories SET question = %s WHERE job_id = %s", question, rig.verify(ALLOWED)["id"])
 
     def questions(words):
         return [claim["question"] for claim in listed(api, search=words)]
