@@ -60,6 +60,30 @@ def case(rng: Random, *, claims: int = 3, known: int = 30, wrong: float = 0.25, 
     return {"question": "How soon do the depots ship?", "sources": shape(stated), "answer": answer}
 
 
+def in_german(rng: Random, *, known: int = 30) -> Row:
+    """An answer of three claims in German, from English prose."""
+    stated = facts(rng, known)
+    claims = (
+        f"Das Lager {town} verschickt innerhalb von {days + (rng.random() < 0.25)} Tagen."
+        for town, _, days in rng.sample(stated, 3)
+    )
+    return {"question": "Wie schnell verschicken die Lager?", "sources": prose(stated), "answer": " ".join(claims)}
+
+
+def conversation(rng: Random, *, known: int) -> Row:
+    """An agent's reply of three claims, after a tool has listed the depots."""
+    stated = facts(rng, known)
+    call = {"id": "1", "type": "function", "function": {"name": "list_depots", "arguments": "{}"}}
+    result = [{"depot": town, "goods": goods, "days_to_ship": days} for town, goods, days in stated]
+    messages = [
+        {"role": "user", "content": "How soon do the depots ship?"},
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "1", "content": json.dumps(result)},
+        {"role": "assistant", "content": " ".join(fact.reworded(rng) for fact in rng.sample(stated, 3))},
+    ]
+    return {"messages": messages}
+
+
 def samples(rng: Random, count: int) -> list[str]:
     """Two meanings, in four wordings of each."""
     [fact] = facts(rng, 1)

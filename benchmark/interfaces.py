@@ -26,7 +26,7 @@ from benchmark.meter import measure
 from benchmark.stack import PATIENCE, Stack, plain_environment, running_stack
 from benchmark.streaming import TOKEN
 from tests.providers.server import LanguageModels
-from upheld import Case, Client, ConsistencyChecker, LedgerFile, Policy, Verifier, evaluation
+from upheld import Case, Client, ConsistencyChecker, KnowledgeBase, LedgerFile, Policy, Verifier, evaluation
 from upheld.drift import running, trials
 from upheld.drift.folder import RunFolder
 from upheld.drift.suite import Suite
@@ -135,6 +135,42 @@ def verify_shape(name: str, known: int, shape: Shape, bench: Bench, rng: Random,
     return verify(bench, name.format(known * scale, kB=len(row["sources"][0]) // 1000), [row])
 
 
+def verify_conversation(bench: Bench, rng: Random, scale: int) -> tuple[str, Actions]:
+    return verify(bench, f"a tool's {50 * scale} records", [generated.conversation(rng, known=50 * scale)])
+
+
+def verify_german(bench: Bench, rng: Random, scale: int) -> tuple[str, Actions]:
+    return verify(bench, f"{scale} × 3 claims in German", [generated.in_german(rng) for _ in range(scale)])
+
+
+def verify_german_at_length(bench: Bench, rng: Random, scale: int) -> tuple[str, Actions]:
+    row = generated.in_german(rng, known=200 * scale)
+    return verify(bench, f"German over {len(row['sources'][0]) // 1000} kB of English", [row])
+
+
+def audit(bench: Bench, rng: Random, scale: int) -> tuple[str, Actions]:
+    """Ten answers against a folder of pages, with the indexing. The service has its collection already."""
+    pages = [generated.case(rng) for _ in range(100 * scale)]
+    rows, name = [{"answer": page["answer"]} for page in pages[:10]], f"{len(pages):,} pages"
+    folder = bench.folder / f"pages-{rng.getrandbits(32)}"
+    folder.mkdir()
+    for number, page in enumerate(pages):
+        (folder / f"{number}.txt").write_text(page["sources"][0])
+    if bench.served:
+        bench.command("sources", "put", folder.name, folder, key=bench.stack.state.api_key or "")
+        return verify(bench, name, [row | {"collection": folder.name} for row in rows])
+
+    def in_the_library() -> object:
+        knowledge = KnowledgeBase([page["sources"][0] for page in pages])
+        return [bench.verifier.verify(row["answer"], knowledge=knowledge) for row in rows]
+
+    options = ("--source", folder, "--html", "report.html")
+    return name, {
+        LIBRARY: in_the_library,
+        CLI: partial(bench.command, "verify", bench.file("log.jsonl", rows), *options),
+    }
+
+
 def stream(bench: Bench, rng: Random, scale: int) -> tuple[str, Actions]:
     row, name = generated.case(rng, claims=2 * scale, wrong=0), f"{2 * scale} claims"
     sources, tokens = row["sources"], TOKEN.findall(row["answer"])
@@ -235,6 +271,9 @@ FEATURES: dict[str, list[Feature]] = {
         partial(verify_shape, "a JSON record of {:,} keys", 200, generated.record),
         partial(verify_shape, "a table of {} rows", 50, generated.table),
     ],
+    "conversation": [verify_conversation],
+    "languages": [verify_german, verify_german_at_length],
+    "audit": [audit],
     "stream": [stream],
     "consistency": [consistency],
     "drift": [drift],
