@@ -74,7 +74,8 @@ def _load_multilingual(hardware: Hardware, root: Path) -> Model:
     base = hub.MULTILINGUAL
     with as_model_error(f"Could not load the model {base.hub_id}"):
         prepared = _prepare(base.fetch, base.digest, _OWN_ADAPTERS[base], hardware, root)
-        model = replace(_fused(prepared, hardware), weights=digest([base.digest, _OWN_ADAPTERS[base]]))
+        weights = digest([base.digest, _OWN_ADAPTERS[base]])
+        model = replace(_fused(prepared, hardware, settles_close_calls=False), weights=weights)
     _check_labels(model, base.hub_id)
     return model
 
@@ -139,12 +140,14 @@ def _prepare(
     return _Prepared(path, precision, tuned)
 
 
-def _fused(prepared: _Prepared, hardware: Hardware) -> Model:
+def _fused(prepared: _Prepared, hardware: Hardware, *, settles_close_calls: bool = True) -> Model:
+    """Running a close call again in fp32 costs a model of the large one's size more than it gains."""
     path, precision, tuned = prepared
     with prepared.opening():
         config = Config.model_validate_json((path / CONFIG).read_bytes())
         reader = _reader((path / TOKENIZER).read_text(), config, tuned=tuned)
-        network = QuantisedNetwork(path) if precision == "int8" else FusedNetwork(path, precision, hardware)
+        runs_twice = precision == "int8" and settles_close_calls
+        network = QuantisedNetwork(path) if runs_twice else FusedNetwork(path, precision, hardware)
     labels = TUNED_LABELS if tuned else config.labels
     return Model(fingerprint=path.name, reader=reader, network=network, labels=labels, budget=BUDGETS[hardware])
 
