@@ -165,6 +165,10 @@ def test_a_reply_in_another_language_is_judged_by_its_tools_result(verifier):
     assert labels(reply_to({"error": "The order has already been shipped."})) == ["contradicted"]
 
 
+def test_an_english_greeting_is_skipped_in_a_chinese_conversation(verifier):
+    assert labels(verifier.verify("Hello!", [TEXTS["zh"][0]], "周一开门吗？")) == ["skipped"]
+
+
 def test_a_source_in_an_unmeasured_language_leaves_the_claim_unchecked(verifier):
     [claim] = verifier.verify("The museum is closed on Mondays.", ["박물관은 월요일에 문을 닫습니다."]).claims
 

@@ -231,7 +231,12 @@ print(sorted({"babel", "unicode_rbnf"} & set(sys.modules)))
 
 @pytest.mark.parametrize(
     ("code", "thousands", "units"),
-    [("de", "1.500 €", "1,50 €"), ("es", "$25.000", "$25"), ("it", "1.250 euro", "1,25 euro"), ("fr", "2,000 kg", "2 kg")],
+    [
+        ("de", "1.500 €", "1,50 €"),
+        ("es", "$25.000", "$25"),
+        ("it", "1.250 euro", "1,25 euro"),
+        ("fr", "2,000 kg", "2 kg"),
+    ],
 )
 def test_round_thousands_never_pass_for_a_thousandth_of_themselves(code, thousands, units):
     assert not same(only(thousands, code), only(units, code))

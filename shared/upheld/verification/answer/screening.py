@@ -72,6 +72,8 @@ class Screen:
         return _has_a_value(statement) or (self._awaits_yes_or_no and dialogue.opens_with_assent(statement))
 
     def _states_something_in(self, language: Language, statement: str) -> bool:
+        if statement.isascii() and language.script != "Latin":  # A "Hello!" is too short to have left its conversation.
+            return self._states_something(statement)
         if foreign.only_assents(statement, language):
             return self._awaits_yes_or_no and not self._has_asserted
         return not foreign.asserts_nothing(statement, language)

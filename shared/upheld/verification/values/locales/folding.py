@@ -13,7 +13,7 @@ _DIGITS = {zero + n: str(n) for zero in (0x660, 0x6F0, 0x966) for n in range(10)
 _FULL_WIDTH = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F) if chr(code) not in "（），；？！"}
 _SIGNS = str.maketrans("٫٬٪￥￡〜’\u2011\u3000\u00a0\u202f", ".,%¥£~'-   ")
 _VARIANTS = str.maketrans("ёЁأإآىँ\u0958\u0959\u095a\u095b\u095c\u095d\u095e", "еЕااايंकखगजडढफ")
-_ONE_FORM = {**_DIGITS, **_FULL_WIDTH, **_SIGNS, **_VARIANTS}
+_ONE_FORM: dict[int, str | int] = {**_DIGITS, **_FULL_WIDTH, **_SIGNS, **_VARIANTS}
 
 _WIDE_THOUSANDS = re.compile(r"(?<=[０-９])，(?=[０-９]{3}(?![０-９]))")
 _SILENT_MARKS = re.compile(f"[{_SILENT}]*")
