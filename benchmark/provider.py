@@ -16,6 +16,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
+from benchmark.serving import serving
 from upheld.stack import ports
 
 Json = dict[str, Any]
@@ -188,10 +189,5 @@ def running_provider() -> Iterator[Provider]:
         provider = Provider(listener.getsockname()[1])
         app = Starlette(routes=[Route("/v1/{path:path}", provider.answer, methods=["POST"])])
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, lifespan="off", timeout_graceful_shutdown=1))
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        try:
+        with serving(server, listener):
             yield provider
-        finally:
-            server.should_exit = True
-            thread.join()

@@ -3,7 +3,6 @@
 import json
 import runpy
 import socket
-import threading
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import httpx2
 import pytest
 import uvicorn
 
+from benchmark.serving import serving
 from tests.providers.server import Fail, Raw
 from tests.service.stack import BLOCKED, PATIENCE, SOURCE, eventually
 
@@ -33,10 +33,7 @@ def serve(listener, monkeypatch):
             for setting, value in settings.items():
                 monkeypatch.setenv(setting, value)
             server = uvicorn.Server(uvicorn.Config(runpy.run_path(EXAMPLES / name)["app"], log_config=None))
-            thread = threading.Thread(target=server.run, args=([listener],))
-            thread.start()
-            cleanup.callback(thread.join)
-            cleanup.callback(setattr, server, "should_exit", True)
+            cleanup.enter_context(serving(server, listener))
             return cleanup.enter_context(httpx2.Client(base_url=url_of(listener), timeout=PATIENCE, trust_env=False))
 
         yield serve

@@ -16,6 +16,7 @@ import psycopg
 import pytest
 from fastapi.testclient import TestClient
 
+from benchmark.serving import serving
 from benchmark.stack import PATIENCE, eventually, plain_environment, running_stack
 from upheld.queue.batches import Equipment
 from upheld.queue.pools import Pool, Priority
@@ -143,13 +144,8 @@ class Rig:
         with ports.listen(ports.LOOPBACK, 0) as listener:
             server.address = listener.getsockname()
             server.url = f"http://{ports.LOOPBACK}:{server.address[1]}"
-            thread = threading.Thread(target=server.run, args=([listener],))
-            thread.start()
-            try:
+            with serving(server, listener):
                 yield server
-            finally:
-                server.should_exit = True
-                thread.join()
 
     def environment(self, **more):
         """For a worker that is to be a process of this rig."""
