@@ -1,13 +1,11 @@
 """Reduces English text to the stems that say what it is about."""
 
 import re
-import threading
 from functools import cache, lru_cache
 from importlib.resources import files
 
-import Stemmer
-
 from upheld import text_caches
+from upheld.verification.stemming import stem_with
 
 
 def vocabulary(words: str) -> frozenset[str]:
@@ -29,8 +27,6 @@ ANAPHOR = re.compile(r"\b(?:it|its|they|their|them|he|she|his|her|him|this|these
 
 _WORD = re.compile(r"[^\W_]+")
 _COMPOUND = re.compile(r"\b([^\W\d_]{1,12})-([^\W\d_]{1,12})\b")
-_stemmer = Stemmer.Stemmer("english", 0)
-_stemming = threading.Lock()
 
 
 def words(text: str) -> list[str]:
@@ -61,8 +57,7 @@ def _related() -> dict[str, str]:
 
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
-    with _stemming:  # A Stemmer has state, and must not be called from two threads at once.
-        return str(_stemmer.stemWord(word))
+    return stem_with("english", word)
 
 
 text_caches.register(stem.cache_clear)

@@ -1,22 +1,19 @@
 """A language, as far as reading and searching text needs to know it."""
 
-import threading
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache
-
-import Stemmer
+from functools import cached_property, lru_cache
 
 from upheld import text_caches
 from upheld.verification.english import words as english
 from upheld.verification.languages.phrases import Phrases
 from upheld.verification.languages.scripts import HAS_UNSPACED, pairs, runs
+from upheld.verification.stemming import stem_with
 
 _NONE = Phrases()
 _SHORTEST_IN_HIRAGANA = 3
 """A shorter run of hiragana is nearly always the ending of a word."""
-_stemming = threading.Lock()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -129,16 +126,10 @@ def fold(text: str, folds: Mapping[int, str]) -> str:
 @lru_cache(maxsize=1 << 16)
 def _stem(word: str, algorithm: str) -> str:
     """Without the accents of Latin letters, which people often leave out."""
-    with _stemming:  # A Stemmer has state, and must not be called from two threads at once.
-        stem = str(_stemmer(algorithm).stemWord(word))
+    stem = stem_with(algorithm, word)
     if stem.isascii() or stem[0] > "ɏ":
         return stem
     return "".join(part for part in unicodedata.normalize("NFD", stem) if not unicodedata.combining(part))
-
-
-@cache
-def _stemmer(algorithm: str) -> Stemmer.Stemmer:
-    return Stemmer.Stemmer(algorithm, 0)
 
 
 text_caches.register(_stem.cache_clear)
