@@ -85,18 +85,23 @@ def read_figure(text: str, value: Value) -> Figure | None:
         number, written = -number, f"-{written}"
     if value.language != "en":
         return Figure(value, number, written, *_step_and_scale(written, number))
+    return Figure(value, number, written, *_english_step_and_scale(written, number, value, value.figure))
+
+
+def _english_step_and_scale(written: str, number: float, value: Value, figure: float) -> tuple[float, float]:
+    """From the decimals and the scale word. `figure` is the value in its written unit, such as cents."""
     digits = _DIGITS.search(written)
     if not digits:
-        return Figure(value, number, written, 1.0 if number % 1 == 0 else 0.01, 1.0)
+        return 1.0 if number % 1 == 0 else 0.01, 1.0
     after = _LETTERS.match(written, digits.end())
     scale = SCALES.get(after[1].casefold(), 1.0) if after else 1.0
     mantissa = float(digits[0].replace(",", "").replace(" ", ""))
-    if not math.isclose(mantissa * scale, abs(value.figure)):  # The "m" of metres, or a decimal comma.
+    if not math.isclose(mantissa * scale, abs(figure)):  # The "m" of metres, or a decimal comma.
         scale = 1.0
     step = 10.0 ** -len(digits["decimals"] or digits["only_decimals"] or "") * scale
-    if value.dimension in MONEY and value.figure:
-        step *= abs(value.amount / value.figure)
-    return Figure(value, number, written, step if _is_multiple(number, step) else 0.01, scale)
+    if value.dimension in MONEY and figure:
+        step *= abs(float(value.amount) / figure)
+    return step if _is_multiple(number, step) else 0.01, scale
 
 
 def _step_and_scale(written: str, number: float) -> tuple[float, float]:

@@ -16,28 +16,39 @@ _LONGEST_RUN = 12
 
 def one_step(goal: Goal, pool: Sequence[Operand], *, cued: bool) -> Iterator[Step]:
     """Every operation on two operands or, if `cued`, only those that the claim speaks of."""
+    alike = goal.alike(pool)
+    yield from _only_when_named(goal, pool, alike)
+    if _wants(goal, Cue.DIFFERENCE, *_MOVES, cued=cued):
+        yield from (step for a, b in combinations(alike, 2) for step in _differences(a, b))
+    if _wants(goal, Cue.TOTAL, Cue.SURCHARGE, cued=cued) and not goal.is_an_average:
+        yield from (do.total(a, b) for a, b in combinations(alike, 2))
+    if not goal.is_percentage:
+        yield from _scaled(goal, pool, alike, cued=cued)
 
-    def wants(*any_of: Cue) -> bool:
-        return not cued or not goal.cues.isdisjoint(any_of)
 
-    alike, factors = goal.alike(pool), goal.factors([*pool, *goal.implied])
+def _wants(goal: Goal, *any_of: Cue, cued: bool) -> bool:
+    return not cued or not goal.cues.isdisjoint(any_of)
+
+
+def _only_when_named(goal: Goal, pool: Sequence[Operand], alike: list[Operand]) -> Iterator[Step]:
+    """Averages, percentages and ratios, which are tried only if the claim speaks of them."""
     if Cue.AVERAGE in goal.cues:
         yield from (do.average(a, b) for a, b in combinations(alike, 2))
     if goal.is_percentage or (goal.stands_alone and Cue.PERCENT in goal.cues):
         yield from _percentages(goal, pool)
     if not goal.figure.kind and Cue.RATIO in goal.cues:
         yield from (do.quotient(a, b) for a, b in permutations(pool, 2) if a.kind == b.kind)
-    if wants(Cue.DIFFERENCE, *_MOVES):
-        yield from (step for a, b in combinations(alike, 2) for step in _differences(a, b))
-    if wants(Cue.TOTAL, Cue.SURCHARGE) and not goal.is_an_average:
-        yield from (do.total(a, b) for a, b in combinations(alike, 2))
-    if not goal.is_percentage:
-        if wants(Cue.PRODUCT):
-            yield from _products(_typed(goal, alike), factors)
-        if not goal.cues.isdisjoint((Cue.EACH, Cue.AVERAGE)):
-            yield from (do.quotient(a, f) for a in _typed(goal, alike) for f in factors if a is not f)
-        if wants(Cue.DISCOUNT, Cue.SURCHARGE, Cue.PERCENT, Cue.TOTAL, Cue.DIFFERENCE):
-            yield from _adjusted(goal, alike, percentages(pool))
+
+
+def _scaled(goal: Goal, pool: Sequence[Operand], alike: list[Operand], *, cued: bool) -> Iterator[Step]:
+    """An amount multiplied or divided by a factor, or changed by a percentage."""
+    factors = goal.factors([*pool, *goal.implied])
+    if _wants(goal, Cue.PRODUCT, cued=cued):
+        yield from _products(_typed(goal, alike), factors)
+    if not goal.cues.isdisjoint((Cue.EACH, Cue.AVERAGE)):
+        yield from (do.quotient(a, f) for a in _typed(goal, alike) for f in factors if a is not f)
+    if _wants(goal, Cue.DISCOUNT, Cue.SURCHARGE, Cue.PERCENT, Cue.TOTAL, Cue.DIFFERENCE, cued=cued):
+        yield from _adjusted(goal, alike, percentages(pool))
 
 
 def within_a_row(goal: Goal, fields: Sequence[Operand]) -> Iterator[Step]:
