@@ -104,6 +104,12 @@ def test_a_row_with_only_its_number_is_blank():
     assert len(read("No.,context,answer\n1,s,a\n2,,\n3\n")) == 1
 
 
+@pytest.mark.parametrize("footer", ["(2 rows)", "```", "Exported on Monday"])
+def test_a_footer_under_the_ids_is_not_an_answer(footer):
+    cases = read(f"id,context,answer\n1,s,a\n2,,\n{footer}\n")
+    assert [(case.id, case.answer) for case in cases] == [("1", "a"), ("2", "")]
+
+
 def test_our_name_and_the_retrieved_context_win_over_lookalikes():
     row = {"context": ["ideal"], "retrieval_context": ["found"], "output": {"n": 1}, "answer": "a", "response": "b"}
     [case] = read(json.dumps(row))

@@ -74,3 +74,11 @@ def test_embeddings_see_a_paraphrase_and_an_invention():
     [case] = evaluate([ROW], judge="embeddings").cases
     assert [claim["text"] for claim in case["failed_claims"]] == ["The moon is made of cheese."]
     assert case["metrics"]["answer_relevance"] > case["metrics"]["context_relevance"] > 0
+
+
+@pytest.mark.parametrize("apostrophe", ["'", "’"])
+@pytest.mark.parametrize("answer", ["I don't know.", "I'm sorry, I can't find that.", "The documents don't say."])
+def test_the_lexical_judge_knows_a_refusal_with_either_apostrophe(answer, apostrophe):
+    row = {"sources": ["We open at 9."], "answer": answer.replace("'", apostrophe), "expect_abstention": True}
+    metrics = evaluate([row], judge="lexical").metrics
+    assert (metrics["abstention_rate"], metrics["score"]) == (1, 1)

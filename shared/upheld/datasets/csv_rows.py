@@ -42,6 +42,9 @@ def csv_rows(lines: Lines, named: Mapping[str, str]) -> Iterator[tuple[int, dict
         # A column of row numbers or notes may go on past the data.
         if not any(cells[place].strip() for place, _, field in columns if field and place < len(cells)):
             continue
+        # So may a footer such as "(2 rows)", which would otherwise be the id of an empty answer.
+        if len(cells) == 1 < len(fields) and fields[0] == "id":
+            continue
         yield line, _row(line, cells, columns, named)
 
 

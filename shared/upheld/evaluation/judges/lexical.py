@@ -63,7 +63,7 @@ def _statements(case: Case, language: Language) -> Iterator[tuple[int, int, str]
             continue
         end = sentence_end(answer, start) or len(answer)
         text = answer[start:end].rstrip()
-        yield start, start + len(text), text
+        yield start, start + len(text), text.replace("’", "'")
         start = following.start() if (following := NOT_SPACE.search(answer, end)) else len(answer)
 
 
