@@ -2,11 +2,13 @@
 
 import hashlib
 
+import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from pydantic import SecretStr
 
 from tests.service.stack import BLOCKED, SOURCE, Api
+from upheld.errors import InputError
 from upheld.service import setup
 from upheld.service.sources import service as sources
 
@@ -32,6 +34,10 @@ def test_the_configured_key_replaces_its_earlier_value_and_stays_revoked(rig):
     assert second.ok("GET", "/v1/project")["name"] == "default"
 
     [key] = second.ok("GET", "/v1/keys")["items"]
+    of_a_bot = second.ok("POST", "/v1/keys", {"name": "bot", "scope": "submit"})["key"]
+    with pytest.raises(InputError, match="holds the submit key 'bot'"):
+        migrate(of_a_bot)
+
     second.ok("DELETE", f"/v1/keys/{key['id']}")
     assert not migrate("second")
     assert second.get("/v1/project").status_code == 401

@@ -9,6 +9,7 @@ from uuid import UUID
 from sqlalchemy import bindparam, delete, func, select
 from sqlalchemy.orm import Session
 
+from upheld.errors import InputError
 from upheld.queue.runtime import Runtime
 from upheld.queue.tables import Job
 from upheld.server.errors import BusyError, ForbiddenError, NotFoundError, UnauthenticatedError
@@ -122,8 +123,13 @@ def revoke(db: Session, project_id: UUID, key_id: UUID) -> RevokedKey:
 
 def adopt(db: Session, project_id: UUID, secret: str) -> bool:
     """Make UPHELD_API_KEY an admin key, in place of its earlier value. False if it has been revoked."""
-    db.execute(delete(Key).where(Key.from_settings, Key.hash != hashed(secret), Key.revoked_at.is_(None)))
     key = db.scalar(select(Key).where(Key.hash == hashed(secret)))
+    if key is not None and key.scope != Scope.ADMIN:
+        raise InputError(
+            f"UPHELD_API_KEY holds the {key.scope} key {key.name!r}, and here it must hold an admin key. "
+            "Unset it, or set it to an admin key."
+        )
+    db.execute(delete(Key).where(Key.from_settings, Key.hash != hashed(secret), Key.revoked_at.is_(None)))
     if key is None:
         db.add(
             Key(
