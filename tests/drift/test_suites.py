@@ -157,6 +157,15 @@ def test_a_criterion_is_widened_however_it_is_written(write, written):
     assert read_suite(path).tests[0].criterion == r"OLD|\byes\b"
 
 
+@pytest.mark.parametrize(
+    ("own", "asked"), [("", ("all",)), ("connections: [{name: local, provider: openai, model: m}]\n", ("local",))]
+)
+def test_a_suite_for_the_service_asks_no_more_connections_than_its_file_does(write, own, asked):
+    path = write(own + "tests: [{name: a, prompt: Why}, {name: b, prompt: Why, connection: theirs}]\n")
+
+    assert [test.connections for test in read_suite(path).tests] == [asked, ("theirs",)]
+
+
 def test_a_criterion_that_a_forbidden_test_shares_is_left_alone(write):
     path = write(text := SUITE.replace('"(?i)I can\'t"', "&shared no").replace("guarantee", "*shared"))
 

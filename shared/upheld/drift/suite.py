@@ -1,6 +1,6 @@
 """A suite with all its text inline. It holds no path, address or key, so it is safe to take from anyone."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, PositiveInt, ValidationInfo, field_validator, model_validator
@@ -12,6 +12,11 @@ from upheld.providers.yaml_files import Section
 
 ALL = "all"
 """In place of connections' names, every connection there is."""
+
+
+def spell_out(names: Iterable[str], every_connection: Sequence[str]) -> tuple[str, ...]:
+    """Each name once, with `all` replaced by what it stands for."""
+    return tuple(dict.fromkeys(name for one in names for name in (every_connection if one == ALL else [one])))
 
 
 def _not_blank(text: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from upheld.drift.suite import ALL, Content, Suite, Test
+from upheld.drift.suite import ALL, Content, Suite, Test, spell_out
 from upheld.errors import InputError
 from upheld.providers import Connections, load_connections
 from upheld.providers.connections import ConnectionList
@@ -58,8 +58,15 @@ class _FileSuite(Suite):
 
 
 def read_suite(path: Path) -> Suite:
-    """A suite with its files' text inline, for use elsewhere: the connections that it names need not be known here."""
-    return YamlFile(path).parse(_FileSuite).inline()
+    """A suite with its files' text inline, for use elsewhere: the connections that it names need not be known here.
+
+    If the file has connections of its own, `all` becomes their names. Elsewhere it would mean every connection there.
+    """
+    written = YamlFile(path).parse(_FileSuite)
+    own = [connection.name for connection in written.connections] or [ALL]
+    suite = written.inline()
+    tests = (test.model_copy(update={"connections": spell_out(test.connections, own)}) for test in suite.tests)
+    return suite.model_copy(update={"tests": tuple(tests)})
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from typing import Literal, Self
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from upheld.domain.case import Message
-from upheld.drift.suite import ALL, EvaluationSettings, Suite, Test
+from upheld.drift.suite import ALL, EvaluationSettings, Suite, Test, spell_out
 from upheld.errors import InputError, suggest
 from upheld.providers import Prompt, Reply, as_data
 from upheld.providers.connections import Name
@@ -153,7 +153,7 @@ def plan(tests: Sequence[Test], every_connection: Sequence[str], connections: Se
     trials = []
     for test in tests:
         wanted = connections or test.connections
-        names = dict.fromkeys(name for one in wanted for name in (every_connection if one == ALL else [one]))
+        names = spell_out(wanted, every_connection)
         if not names:
             raise InputError(
                 f"The test {test.name!r} has no connection to run on. docs/providers.md shows how to add one."

@@ -20,7 +20,7 @@ _SECONDS = {"m": 60, "h": 3600, "d": 86_400}
 
 @app.command()
 def put(name: str, file: Path) -> None:
-    """Store a suite's YAML, with the text of the files that it names. Its connections and keys are not sent."""
+    """Store a suite's YAML, with the text of the files that it names. Of its connections, only the names are sent."""
     from upheld.drift.suite_file import read_suite
 
     suite = read_suite(file)
