@@ -31,3 +31,14 @@ def test_another_terminal_is_told_how_to_find_the_command_and_the_stack(monkeypa
     shell = subprocess.run(["/bin/sh", "-c", script], capture_output=True, text=True)
 
     assert shell.stdout.endswith(f"/upheld\n{folder}\n")
+
+
+def test_starting_does_not_wait_for_the_models_of_other_languages(monkeypatch, tmp_path):
+    def stop_at(supervisor, command):
+        raise SystemExit(command)
+
+    monkeypatch.setattr(local.Supervisor, "call", stop_at)
+    with pytest.raises(SystemExit) as stopped:
+        local.run(tmp_path, 0, print)
+
+    assert stopped.value.code[-3:] == ["models", "pull", "--english-only"]

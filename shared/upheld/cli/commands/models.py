@@ -34,7 +34,10 @@ def pull(
         load_embedder()
         typer.echo("The checker's models and the embedding model are ready.", err=True)
     else:
-        typer.echo("The checker's models are ready. To use embeddings offline as well, add --embeddings.", err=True)
+        typer.echo(
+            "The checker's models are ready. `upheld models pull --embeddings` fetches the embedding model too.",
+            err=True,
+        )
 
 
 @app.command()
