@@ -34,7 +34,7 @@ def run(folder: Path, port: int, on_ready: Callable[[State], None]) -> None:
             port = reserved.getsockname()[1]
             state = State.read(folder) or State()
             state.write(folder)
-            # Here and not in the worker, so that a first download shows its progress. A worker fetches the others at need.
+            # Here and not in the worker, so that a first download shows its progress. Other languages can wait.
             supervisor.call([*_UPHELD, "models", "pull", "--english-only"])
             postgres_port, redis_port, flower_port = ports.free_ports(3)
             _start_servers(supervisor, settings, folder, state, postgres_port, redis_port)
