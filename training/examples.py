@@ -72,6 +72,12 @@ def _without_its_sources(row: Row, sources: list[str], group: corpus.Group) -> I
             yield pair if pair["classes"] == ["skipped"] else pair | {"classes": ["unsupported"], "faults": None}
 
 
+def from_yes_or_no(groups: list[corpus.Group], rng: random.Random) -> Iterator[Row]:
+    """Replies' opening claims, where those are a yes or a no. A model soon learns whichever is more often the fault."""
+    pairs = from_corpus([group for group in map(languages.only_yes_or_no, groups) if group.answers], rng)
+    return (pair for pair in pairs if pair["check"].piece.start == 0)
+
+
 def from_conversations(exchanges: list[conversations.Exchange], rng: random.Random) -> Iterator[Row]:
     """Each claim faithful, with a fault in its words, and in a setting that makes the same words false."""
     for exchange in exchanges:
@@ -186,18 +192,22 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--take", nargs="+", required=True, metavar="SET=PAIRS")
-    parser.add_argument("--corpus", nargs="+", metavar="NAME", help="only these files of the corpus")
+    parser.add_argument("--corpus", nargs="+", metavar="NAME", help="only the files of the corpus whose names start so")
     arguments = parser.parse_args()
     rng, train = random.Random(arguments.seed), arguments.data / "train"
     groups = [group for group in corpus_groups(arguments.data) if not corpus.is_held_out(group.name)]
-    chosen = [group for group in groups if not arguments.corpus or group.name.split("/")[0] in arguments.corpus]
+
+    def is_chosen(name: str) -> bool:
+        return not arguments.corpus or name.startswith(tuple(arguments.corpus))
+
+    chosen = [group for group in groups if is_chosen(group.name)]
     stored = read_rows(train / "ragtruth_sources.jsonl.gz")
     records, articles = ([row for row in stored if row["kind"] == kind] for kind in ("Data2txt", "Summary"))
     exchanges = [e for e in conversations.read_exchanges(CORPUS) if not corpus.is_held_out(e.group)]
     real = [row for row in read_rows(train / "transcripts.jsonl.gz") if not corpus.is_held_out(row["group"])]
     native = [group for group in languages.native_groups() if not corpus.is_held_out(group.name)]
     translated = list(languages.translated_groups(groups))
-    foreign_exchanges = [e for e in languages.exchanges() if not corpus.is_held_out(e.group)]
+    foreign_exchanges = [e for e in languages.exchanges() if not corpus.is_held_out(e.group) and is_chosen(e.group)]
     languages.remember_meanings()
     sets: dict[str, Iterable[Row]] = {
         "corpus": from_corpus(rng.sample(chosen, len(chosen)), rng),
@@ -214,6 +224,7 @@ def main() -> None:
         "native": from_corpus(rng.sample(native, len(native)), rng),
         "translated": from_corpus(rng.sample(translated, len(translated)), rng),
         "foreign_conversations": from_conversations(rng.sample(foreign_exchanges, len(foreign_exchanges)), rng),
+        "yes_or_no": from_yes_or_no(rng.sample(native, len(native)), rng),
     }
     with arguments.output.open("w") as output:
         for name, count in (take.split("=") for take in arguments.take):

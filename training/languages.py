@@ -7,6 +7,7 @@ from pathlib import Path
 
 from training import conversations, corpus
 from upheld.inference.meanings import load_meanings
+from upheld.verification.languages import CHECKED, language_of
 
 FOLDER = Path(__file__).parent / "corpus/languages"
 
@@ -22,6 +23,16 @@ def translated_groups(originals: list[corpus.Group]) -> Iterator[corpus.Group]:
     for group in corpus.read_groups(FOLDER / "translated", {}):
         if original := by_name.get(group.name.partition("/")[2]):
             yield replace(original, answers=group.answers)
+
+
+def only_yes_or_no(group: corpus.Group) -> corpus.Group:
+    """The same group, with the answers that open with a yes or a no in some language."""
+    return replace(group, answers=[answer for answer in group.answers if _opens_with_yes_or_no(answer[1])])
+
+
+def _opens_with_yes_or_no(template: str) -> bool:
+    opening = corpus.without_slots(template)[:20]
+    return any(language.yes_or_no.open(language.fold(opening)) for language in map(language_of, CHECKED))
 
 
 def exchanges() -> list[conversations.Exchange]:

@@ -14,7 +14,7 @@ _DOUBT = 0.2
 """Below this chance of a fault, a second look would seldom change a verdict, and it costs four times the first."""
 _DOUBT_IN_CONVERSATION = 0.15
 """Applying a rule to a record is hard for the small model, so there it is trusted only where it is sure."""
-_DOUBT_IN_ANY_LANGUAGE = 0.4
+_DOUBT_IN_ANY_LANGUAGE = 0.5
 _SURE = 0.9
 """A claim this surely unsupported needs no second look. A contradiction gets one however sure."""
 _SUSPECT_WORD = 0.08
