@@ -33,6 +33,8 @@ class Recipe(NamedTuple):
     caught_at: float
     caught_at_in_conversation: float
     """Both are chosen from the report that this prints."""
+    signals: tuple[str, ...] = ()
+    """With few answers, all the signals would fit their noise. Then only these count, in one model for all traffic."""
 
 
 ENGLISH = Recipe(
@@ -51,7 +53,12 @@ ENGLISH = Recipe(
     0.42,
     0.44,
 )
-MULTILINGUAL = Recipe({"languages": 0.25, "jhars": 0.25, "native": 0.4, "foreign conversations": 0.35}, 0.45, 0.45)
+MULTILINGUAL = Recipe(
+    {"languages": 0.3, "jhars": 0.1, "native": 0.4, "foreign conversations": 0.15},
+    0.27,
+    0.5,
+    ("unfaithful", "unfaithful_at_first", "blamed_words"),
+)
 RECIPES = {"english": ENGLISH, "multilingual": MULTILINGUAL}
 SHARES = ENGLISH.shares | MULTILINGUAL.shares
 LEAST_SPREAD = 0.2
@@ -76,6 +83,9 @@ class Answer(NamedTuple):
     def risks(self, calibration: Calibration) -> list[float]:
         fitted = map(calibration.model_for(is_conversation=self.is_conversation).claim_risk, self.signals)
         return [max(pair) for pair in zip(fitted, self.least_risks, strict=True)]
+
+    def with_only(self, names: tuple[str, ...]) -> "Answer":
+        return self._replace(signals=[{name: claim[name] for name in names} for claim in self.signals])
 
     def targets(self) -> np.ndarray:
         """1 for each faulty claim. Where only the answer is labelled, its most suspect claim takes the blame."""
@@ -117,6 +127,8 @@ def read_answers(data: Path, recipe: Recipe, scorer: Scorer) -> list[Answer]:
 
 def fit(answers: list[Answer], recipe: Recipe, weights: str = "") -> Calibration:
     on_sources, in_conversation = ([a for a in answers if a.is_conversation is kind] for kind in (False, True))
+    if recipe.signals:
+        on_sources = in_conversation = [answer.with_only(recipe.signals) for answer in answers]
     return Calibration(
         weights=weights,
         on_sources=fit_model(on_sources, recipe.caught_at),

@@ -4,6 +4,7 @@ import argparse
 import json
 import random
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -15,6 +16,7 @@ from training.overviews import overview
 from upheld import Case
 from upheld.verification.checks import Check, read_case
 from upheld.verification.english.words import related, terms
+from upheld.verification.languages.scripts import runs
 from upheld.verification.sentences import sentences
 
 CLASSES = ("contradicted", "supported", "unsupported", "skipped")
@@ -73,9 +75,15 @@ def _without_its_sources(row: Row, sources: list[str], group: corpus.Group) -> I
 
 
 def from_yes_or_no(groups: list[corpus.Group], rng: random.Random) -> Iterator[Row]:
-    """Replies' opening claims, where those are a yes or a no. A model soon learns whichever is more often the fault."""
-    pairs = from_corpus([group for group in map(languages.only_yes_or_no, groups) if group.answers], rng)
-    return (pair for pair in pairs if pair["check"].piece.start == 0)
+    """Replies that open with a yes or a no, each word as often true as false. Most of the corpus's yeses are faults."""
+    by_opening: defaultdict[str, tuple[list[Row], list[Row]]] = defaultdict(lambda: ([], []))
+    for pair in from_corpus([group for group in map(languages.only_yes_or_no, groups) if group.answers], rng):
+        if pair["check"].piece.start == 0 and (words := runs(pair["hypothesis"].casefold())):
+            by_opening[words[0]][bool(pair["spans"])].append(pair)
+    for true, false in by_opening.values():
+        # The rarer kind comes twice.
+        each = min(max(len(true), len(false)), 2 * len(true), 2 * len(false))
+        yield from (*(true * 2)[:each], *(false * 2)[:each])
 
 
 def from_conversations(exchanges: list[conversations.Exchange], rng: random.Random) -> Iterator[Row]:

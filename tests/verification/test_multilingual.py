@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from upheld import Case, KnowledgeBase, Verifier
+from upheld import Case, KnowledgeBase, Policy, Verifier
 from upheld.inference.pairs import Score
 from upheld.verification.languages import CHECKED
 
@@ -29,8 +29,8 @@ TEXTS = {
         "Le musée est ouvert le lundi.",
     ),
     "pt": (
-        "O museu fecha às segundas-feiras. As crianças não pagam. As malas grandes devem ficar no guarda-volumes.",
-        "É preciso deixar as malas grandes no guarda-volumes.",
+        "O museu fecha às segundas-feiras. As crianças não pagam. As bolsas grandes têm de ficar no vestiário.",
+        "As bolsas grandes devem ser deixadas no vestiário.",
         "O museu está aberto às segundas-feiras.",
     ),
     "it": (
@@ -39,7 +39,7 @@ TEXTS = {
         "Il museo è aperto il lunedì.",
     ),
     "nl": (
-        "Het museum is op maandag gesloten. Kinderen mogen gratis naar binnen. Grote tassen moeten in de garderobe.",
+        "Op maandagen is het museum gesloten. Kinderen mogen gratis naar binnen. Grote tassen moeten in de garderobe.",
         "U moet grote tassen in de garderobe achterlaten.",
         "Het museum is op maandag geopend.",
     ),
@@ -51,7 +51,7 @@ TEXTS = {
     "ru": (
         "По понедельникам музей закрыт. Дети проходят бесплатно. Большие сумки необходимо сдавать в гардероб.",
         "Большие сумки нужно оставить в гардеробе.",
-        "Музей открыт по понедельникам.",
+        "Да, по понедельникам музей работает.",
     ),
     "zh": (
         "博物馆周一闭馆。儿童免费入场。大件行李必须存放在衣帽间。",
@@ -64,9 +64,9 @@ TEXTS = {
         "美術館は月曜日も開いています。",
     ),
     "ar": (
-        "المتحف مغلق يوم الاثنين. يدخل الأطفال مجانًا. يجب ترك الحقائب الكبيرة في غرفة الأمانات.",
-        "عليك ترك الحقائب الكبيرة في غرفة الأمانات.",
-        "المتحف مفتوح يوم الاثنين.",
+        "المتحف مغلق يوم الاثنين. يدخل الأطفال مجانًا. تُترك الحقائب الكبيرة في غرفة المعاطف.",
+        "يجب ترك الحقائب الكبيرة في غرفة المعاطف.",
+        "المتحف ليس مغلقًا يوم الاثنين.",
     ),
     "hi": (
         "संग्रहालय सोमवार को बंद रहता है। बच्चों का प्रवेश मुफ़्त है। बड़े बैग क्लोकरूम में छोड़ने होते हैं।",
@@ -107,7 +107,7 @@ def test_a_claim_is_judged_against_a_source_in_its_own_language_or_in_english(ve
 
 @pytest.mark.parametrize("code", TEXTS)
 def test_an_english_claim_is_judged_against_a_source_in_another_language(verifier, code):
-    result = verifier.verify("The museum is shut on Mondays. Children have to pay.", [TEXTS[code][0]])
+    result = verifier.verify("The museum is closed on Mondays. Children have to pay.", [TEXTS[code][0]])
 
     assert labels(result) == ["supported", "contradicted"]
 
@@ -140,7 +140,7 @@ def test_an_english_claim_finds_the_one_foreign_page_of_a_knowledge_base(verifie
 def test_a_stream_reaches_the_same_verdicts_and_so_does_another_order_of_sources(verifier, code):
     source, right, wrong = TEXTS[code]
     answer, sources = f"{right} {wrong}", [{"id": "a", "text": source}, {"id": "b", "text": FILLER[0]}]
-    guard = verifier.stream(sources[::-1])
+    guard = Verifier(Policy(halt_on_flagged=True), scorer=verifier.scorer).stream(sources[::-1])
 
     shown = "".join(guard.wrap(iter(answer)))
 

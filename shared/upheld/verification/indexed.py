@@ -50,7 +50,8 @@ class Indexed:
 
     @cached_property
     def _sentences(self) -> Sentences:
-        return Sentences([entry.passage.text for entry in self.index.entries])
+        passages = [entry.passage for entry in self.index.entries]
+        return Sentences([passage.text for passage in passages], [passage.language for passage in passages])
 
 
 class OwnEvidence:

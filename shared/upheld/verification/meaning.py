@@ -10,10 +10,10 @@ from upheld.inference.embeddings import Vectors
 from upheld.inference.meanings import load_meanings
 from upheld.interruptions import checkpoint
 from upheld.verification.answer.context import Context
-from upheld.verification.languages import size
+from upheld.verification.languages import Language, size
 
 _SHORTLIST = 40
-"""Sentences that the encoder reads for one claim. It is what a long source costs, whatever its length."""
+"""Sentences that the encoder reads for one claim, of each language. It is what a long source costs, whatever its length."""
 _CHANCE_LIKENESS = 0.2
 """Unrelated tokens have cosines of up to this."""
 _REACH = 3
@@ -30,8 +30,9 @@ _LONGEST_CONTEXT = 300
 class Sentences:
     """The sentences of some evidence, in order, as tokens. Safe to share between threads."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
+    def __init__(self, texts: Sequence[str], languages: Sequence[Language]) -> None:
         self.texts, self._model = texts, load_meanings()
+        self.languages = np.array([language.code for language in languages])
         tokens = [self._tokens_of(text) for text in texts]
         distinct, self._places = np.unique(np.fromiter(chain.from_iterable(tokens), np.int32), return_inverse=True)
         self._vectors = self._model.of_tokens(distinct)
@@ -70,11 +71,17 @@ class MeaningSearch:
             return {}
         texts, weights = zip(*_weighted(statement, context), strict=True)
         overlap = np.average([sentences.overlap(text)[numbers] for text in texts], axis=0, weights=weights)
-        best = np.argsort(-overlap, kind="stable")[:_SHORTLIST]
+        best = _shortlist(overlap, sentences.languages[numbers])
         sought = np.average([self._vector(text) for text in texts], axis=0, weights=weights)
         cosines = np.array([self._vector(sentences.texts[number]) for number in numbers[best]]) @ sought
         scores = cosines + _OF_TOKENS * overlap[best] / (overlap.max() or 1)
         return {int(numbers[best[rank]]): float(scores[rank]) for rank in np.argsort(-scores, kind="stable")}
+
+
+def _shortlist(overlap: np.ndarray, languages: np.ndarray) -> np.ndarray:
+    """The best of each language, since the claim's own always has more of its tokens."""
+    ranked = np.argsort(-overlap, kind="stable")
+    return np.concatenate([ranked[languages[ranked] == code][:_SHORTLIST] for code in np.unique(languages)])
 
 
 def _weighted(statement: str, context: Context) -> list[tuple[str, float]]:

@@ -38,7 +38,8 @@ class KnowledgeBase:
         ordered = sorted(self.sources.values(), key=lambda source: (source.text, source.title or "", source.id))
         self._sections = [section for source in ordered for section in sections_of(source)]
         self._postings = Postings(f"{_file_name(each.id)} {each.title}\n{each.text}" for each in self._sections)
-        self._has_foreign = not all(language_of_document(each.text).is_english for each in self._sections)
+        self._languages = [language_of_document(each.text) for each in self._sections]
+        self._has_foreign = not all(language.is_english for language in self._languages)
 
     def sections_for(
         self, statement: str, language: Language, context: Context, cited: Collection[str], search: MeaningSearch
@@ -67,7 +68,7 @@ class KnowledgeBase:
 
     @cached_property
     def _sentences(self) -> SectionSentences:
-        return SectionSentences(self._sections)
+        return SectionSentences(self._sections, self._languages)
 
     def with_evidence(self, case: Case, claims: Iterable[Claim]) -> Case:
         """The case with the documents that these claims' evidence is in as further sources, to quote from or render."""

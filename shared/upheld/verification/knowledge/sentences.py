@@ -6,6 +6,7 @@ import numpy as np
 
 from upheld.verification.answer.context import Context
 from upheld.verification.documents import Document
+from upheld.verification.languages import Language
 from upheld.verification.meaning import MeaningSearch, Sentences
 from upheld.verification.sentences import sentences
 
@@ -17,10 +18,10 @@ _RIVAL = 0.25
 class SectionSentences:
     """Made at the first claim that needs it. Safe to share between threads."""
 
-    def __init__(self, sections: Sequence[Document]) -> None:
+    def __init__(self, sections: Sequence[Document], languages: Sequence[Language]) -> None:
         texts = [_sentences_of(section) for section in sections]
         self._owners = np.repeat(np.arange(len(texts)), [len(own) for own in texts])
-        self._sentences = Sentences([text for own in texts for text in own])
+        self._sentences = Sentences([text for own in texts for text in own], [languages[n] for n in self._owners])
 
     def best_sections(
         self, search: MeaningSearch, statement: str, context: Context, among: Sequence[int] | None
