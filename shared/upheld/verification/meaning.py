@@ -13,7 +13,7 @@ from upheld.verification.answer.context import Context
 from upheld.verification.languages import Language, size
 
 _SHORTLIST = 40
-"""Sentences that the encoder reads for one claim, of each language. It is what a long source costs, whatever its length."""
+"""Sentences of each language that the encoder reads for one claim, however long the sources are."""
 _CHANCE_LIKENESS = 0.2
 """Unrelated tokens have cosines of up to this."""
 _REACH = 3
