@@ -55,7 +55,7 @@ ENGLISH = Recipe(
 )
 MULTILINGUAL = Recipe(
     {"languages": 0.3, "jhars": 0.1, "native": 0.4, "foreign conversations": 0.15},
-    0.27,
+    0.35,
     0.5,
     ("unfaithful", "unfaithful_at_first", "blamed_words"),
 )

@@ -21,7 +21,9 @@ class SectionSentences:
     def __init__(self, sections: Sequence[Document], languages: Sequence[Language]) -> None:
         texts = [_sentences_of(section) for section in sections]
         self._owners = np.repeat(np.arange(len(texts)), [len(own) for own in texts])
-        self._sentences = Sentences([text for own in texts for text in own], [languages[n] for n in self._owners])
+        self._sentences = Sentences(
+            [text for own in texts for text in own], [languages[n] for n in self._owners.tolist()]
+        )
 
     def best_sections(
         self, search: MeaningSearch, statement: str, context: Context, among: Sequence[int] | None
