@@ -32,7 +32,8 @@ def test_one_command_says_how_often_the_bot_is_wrong_and_about_what(upheld, tmp_
     assert run.code == 1
     assert [result["id"] for result in results] == [f"chat-{number}" for number in range(1, 13)]
     assert results[0]["claims"][0]["evidence"][0].items() >= {"source_id": "returns.pdf", "page": 2}.items()
-    text = " ".join(re.sub(r"<[^>]*>", " ", page.read_text().partition("<body>")[2]).split())
+    body = re.sub(r"</?bdi>", "", page.read_text().partition("<body>")[2])
+    text = " ".join(re.sub(r"<[^>]*>", " ", body).split())
     shares, contradicted, uncovered = re.split("What the documents", text.partition("The answers")[0])
     assert shares.count("95% interval") == 3
     assert f"3 answers Says “{WRONG}” returns.pdf page 2 {RIGHT}" in contradicted
