@@ -32,7 +32,7 @@ def test_one_command_says_how_often_the_bot_is_wrong_and_about_what(upheld, tmp_
     assert run.code == 1
     assert [result["id"] for result in results] == [f"chat-{number}" for number in range(1, 13)]
     assert results[0]["claims"][0]["evidence"][0].items() >= {"source_id": "returns.pdf", "page": 2}.items()
-    body = re.sub(r"</?bdi>", "", page.read_text().partition("<body>")[2])
+    body = re.sub(r"</?bdi[^>]*>", "", page.read_text().partition("<body>")[2])
     text = " ".join(re.sub(r"<[^>]*>", " ", body).split())
     shares, contradicted, uncovered = re.split("What the documents", text.partition("The answers")[0])
     assert shares.count("95% interval") == 3
