@@ -43,7 +43,7 @@ class Recorder:
         self.pairs: list[Pair] = []
 
     def score(self, pairs: Sequence[Pair]) -> list[Score | None]:
-        self.pairs += [Pair(premise, f"{context} {hypothesis}".strip()) for premise, hypothesis, context, _ in pairs]
+        self.pairs += [Pair(pair.premise, f"{pair.context} {pair.hypothesis}".strip()) for pair in pairs]
         return [None] * len(pairs)
 
 
