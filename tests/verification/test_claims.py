@@ -117,14 +117,18 @@ def test_a_code_block_is_one_claim():
     assert [piece.statement for piece in pieces] == ["Run:", "sync --all. Now exit", "Done."]
 
 
-@seeded
-@given(answers)
-def test_every_word_lies_in_one_claim_at_exact_offsets(answer):
-    pieces = split_claims(answer)
+def assert_every_word_lies_in_one(pieces, answer):
     assert all(piece.text and answer[piece.start : piece.end] == piece.text for piece in pieces)
     assert "".join("".join(piece.text for piece in pieces).split()) == "".join(answer.split())
     assert all(piece.start <= word.start <= word.end <= piece.end for piece in pieces for word in piece.words)
     assert all(len(piece.words) == len(piece.statement.split()) for piece in pieces)
+
+
+@seeded
+@given(answers)
+def test_every_word_lies_in_one_claim_at_exact_offsets(answer):
+    pieces = split_claims(answer)
+    assert_every_word_lies_in_one(pieces, answer)
 
 
 @seeded

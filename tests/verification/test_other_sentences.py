@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.verification.test_claims import assert_every_word_lies_in_one
 from upheld.verification.answer.claims import Shape, Splitter, split_claims
 from upheld.verification.answer.context import Discourse
 from upheld.verification.languages import language_of, size
@@ -159,10 +160,7 @@ def test_a_count_of_words_limits_the_size_of_any_text(text, count):
 @given(answers)
 def test_every_word_lies_in_one_claim_of_limited_size(answer):
     pieces = split_claims(answer)
-    assert all(piece.text and answer[piece.start : piece.end] == piece.text for piece in pieces)
-    assert "".join("".join(piece.text for piece in pieces).split()) == "".join(answer.split())
-    assert all(piece.start <= word.start <= word.end <= piece.end for piece in pieces for word in piece.words)
-    assert all(len(piece.words) == len(piece.statement.split()) for piece in pieces)
+    assert_every_word_lies_in_one(pieces, answer)
     assert all(size(piece.text) < 2 * LONGEST for piece in pieces)
 
 
